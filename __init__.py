@@ -1,0 +1,1 @@
+"""Quoth answers questions from your own documents, and proves each sentence."""

@@ -1,0 +1,1 @@
+"""The Library, and the thin interfaces over it."""

@@ -1,0 +1,1 @@
+"""Saved answers, reviews and exports."""

@@ -1,0 +1,1 @@
+"""Documents, their versions, and search over them."""

@@ -1,0 +1,10 @@
+"""Limits on one file, well above real use. Past one, the file is refused with the limit's name."""
+
+FILE_BYTES = 500_000_000
+PAGES = 10_000
+CHARACTERS = 50_000_000
+# What a zip-based file (DOCX, PPTX, XLSX, EPUB) may unpack to.
+UNPACKED_BYTES = 1_000_000_000
+# Messages attached to messages.
+NESTING = 10
+PIXELS = 150_000_000
