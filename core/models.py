@@ -195,7 +195,17 @@ def tokenize(model: Model, texts: Sequence[str], pairs: Sequence[str] | None = N
     if not texts:
         return []
     with model.lock:
-        encoded = model.tokenizer(
-            list(texts), pairs and list(pairs), truncation=False, split_special_tokens=True, verbose=False
-        )
+        first, second = ([defused(model, text) for text in side] for side in (texts, pairs or ()))
+        encoded = model.tokenizer(first, second or None, truncation=False, verbose=False)
     return [{key: rows[i] for key, rows in encoded.items()} for i in range(len(texts))]
+
+
+def defused(model: Model, text: str) -> str:
+    """The text at the same length, with the brackets of any control token's name blanked."""
+    if "<" not in text and "[" not in text:
+        return text
+    for token in model.tokenizer.added_tokens_decoder.values():
+        name = token.content
+        if name[0] in "<[" and name in text:
+            text = text.replace(name, f" {name[1:-1]} ")
+    return text
