@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from ..core.reading import CELL_SEPARATOR, Block, BlockKind, Link, Role
+from ..core.reading import CELL_SEPARATOR, Block, BlockKind, Link, Reading, Role
 from ..core.sentences import sentence_spans
+from . import limits
 
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 # Controls, soft hyphens, zero-width spaces, direction overrides and lone surrogates: nothing that a page shows.
@@ -36,6 +37,7 @@ class Builder:
 
     def __init__(self) -> None:
         self.blocks: list[Block] = []
+        self.warnings: list[str] = []
         self._headings: list[Block] = []
         self._lead_ins: list[tuple[int, Link]] = []
 
@@ -51,6 +53,7 @@ class Builder:
         text = clean(text)
         if not text:
             return None
+        limits.check(self.position + len(text), limits.CHARACTERS, "characters")
         if kind == "heading":
             self._headings = [heading for heading in self._headings if heading.level < level]
         governing = [link("heading", heading) for heading in self._headings] if kind != "note" else []
@@ -60,6 +63,9 @@ class Builder:
             self._headings.append(block)
         self.blocks.append(block)
         return block
+
+    def reading(self) -> Reading:
+        return Reading(tuple(self.blocks), warnings=tuple(dict.fromkeys(self.warnings)))
 
     def close_sections(self) -> None:
         """End the reach of all headings and lead-ins so far, as at a new slide, sheet or attachment."""

@@ -1,5 +1,7 @@
 """Limits on one file, well above real use. Past one, the file is refused with the limit's name."""
 
+from ..core.errors import ReadError
+
 FILE_BYTES = 500_000_000
 PAGES = 10_000
 CHARACTERS = 50_000_000
@@ -8,3 +10,10 @@ UNPACKED_BYTES = 1_000_000_000
 # Messages attached to messages.
 NESTING = 10
 PIXELS = 150_000_000
+# Cells of one table, the empty ones between the others included.
+CELLS = 20_000_000
+
+
+def check(amount: int, limit: int, unit: str) -> None:
+    if amount > limit:
+        raise ReadError(f"it is past the limit of {limit:,} {unit} for one file")
