@@ -1,0 +1,146 @@
+"""Reads the text in a picture of a page, with the models that ship inside RapidOCR."""
+
+import os
+import threading
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from ...core.privacy import switch_off_telemetry
+from .document import Floats
+from .geometry import centred_in, shares
+from .layout import Run, Sheet
+from .runs import tidy
+
+# In pixels: about 180 to the inch on a letter page.
+LONGEST_SIDE = 2000
+_PAGE_POINTS = 792
+# Confidence in one line below which it is dropped, and in a page below which it may be upside down.
+_LEGIBLE = 0.6
+_UPRIGHT = 0.9
+_LOCK = threading.Lock()
+
+
+class _Found(NamedTuple):
+    """The lines on the image after `quarters` anticlockwise turns. Corners go clockwise from the top left."""
+
+    quarters: int
+    size: tuple[int, int]
+    corners: Floats
+    texts: Sequence[str]
+    scores: Floats
+
+    @property
+    def widths(self) -> Floats:
+        return np.asarray(np.linalg.norm(self.corners[:, 1] - self.corners[:, 0], axis=1))
+
+    @property
+    def heights(self) -> Floats:
+        return np.asarray(np.linalg.norm(self.corners[:, 3] - self.corners[:, 0], axis=1))
+
+    @property
+    def confidence(self) -> float:
+        return float(np.average(self.scores, weights=self.widths + self.heights)) if self.texts else 0
+
+
+@cache
+def _engine() -> Any:
+    switch_off_telemetry()
+    from rapidocr import RapidOCR
+
+    threads = os.environ.get("OMP_NUM_THREADS", "")
+    return RapidOCR(
+        params={
+            "Global.log_level": "critical",
+            "Global.max_side_len": 3 * LONGEST_SIDE,
+            "Global.text_score": 0.0,
+            # It turns single lines over by mistake, so the whole page is turned instead.
+            "Global.use_cls": False,
+            # Lines in a batch are padded to the longest, which costs more than batching saves on a CPU.
+            "Rec.rec_batch_num": 1,
+            "EngineConfig.onnxruntime.intra_op_num_threads": int(threads) if threads.isdecimal() else -1,
+        }
+    )
+
+
+def _recognise(image: Image.Image, quarters: int) -> _Found:
+    image = image.rotate(90 * quarters, expand=True)
+    with _LOCK:
+        result = _engine()(image)
+    if not getattr(result, "txts", None):
+        return _Found(quarters, image.size, np.zeros((0, 4, 2)), (), np.zeros(0))
+    return _Found(quarters, image.size, np.array(result.boxes, float), result.txts, np.array(result.scores))
+
+
+def _upright(image: Image.Image) -> _Found:
+    found = _recognise(image, 0)
+    if found.heights.sum() > 1.5 * found.widths.sum():
+        # RapidOCR has already read each tall line turned anticlockwise, which shows whether that way is up.
+        found = _recognise(image, 1 if found.confidence >= _UPRIGHT else 3)
+    if found.texts and found.confidence < _UPRIGHT:
+        found = max(found, _recognise(image, (found.quarters + 2) % 4), key=lambda one: one.confidence)
+    return found
+
+
+def scanned_sheet(image: Image.Image, number: int, own: Sequence[Run] = ()) -> Sheet:
+    """`own` is text that the page is known to show. The sheet is `unread` if there is ink that could not be made out."""
+    if is_blank(image):
+        return Sheet(number)
+    found = _upright(image) if min(image.size) > 8 else None
+    if found is None or found.confidence < _LEGIBLE:
+        return Sheet(number, unread=True)
+    corners, points = found.corners, _PAGE_POINTS / max(found.size)
+    shown = shares(
+        np.hstack([corners.min(axis=1), corners.max(axis=1)]), np.array([[0, 0, *found.size]]), found.quarters
+    )
+    # Lines are laid out as if the page had gone through the scanner straight.
+    along = (corners[:, 1] - corners[:, 0] + corners[:, 2] - corners[:, 3]).sum(axis=0)
+    cos, sin = along / np.linalg.norm(along)
+    level = corners @ np.array([[cos, -sin], [sin, cos]]) * points
+    # A detected box is taller than its type, and varies with the letters in it.
+    sizes = 0.75 * found.heights * points
+    usual = float(np.median(sizes))
+    sizes = np.where(abs(sizes / usual - 1) < 0.3, usual, sizes)
+    runs = []
+    for text, score, quad, size, box in zip(
+        found.texts, found.scores, level, sizes.tolist(), shown.round(4).tolist(), strict=True
+    ):
+        if score >= _LEGIBLE and (text := tidy(text)):
+            left, right, middle = float(quad[:, 0].min()), float(quad[:, 0].max()), float(quad[:, 1].mean())
+            size = min(size, 3 * usual)
+            runs.append(
+                Run(
+                    text,
+                    left + size / 5,
+                    middle - size / 2,
+                    right - size / 5,
+                    middle + size / 2,
+                    size,
+                    False,
+                    -1,
+                    number,
+                    tuple(box),
+                )
+            )
+    new = _without(runs, own)
+    missed = found.widths[found.scores < _LEGIBLE].sum() > 0.25 * found.widths.sum()
+    # Where OCR has seen the page's own text, its reading stands in for it; the rest is kept aside.
+    asides = _without(list(own), runs)
+    return Sheet(number, height=found.size[1] * points, runs=runs, asides=asides, ocr=bool(new), unread=bool(missed))
+
+
+def _without(runs: list[Run], others: Sequence[Run]) -> list[Run]:
+    """The runs that do not lie on any of the others."""
+    if not runs or not others:
+        return runs
+    covered = centred_in(np.array([run.box for run in runs]), np.array([run.box for run in others])).any(axis=1)
+    return [run for run, gone in zip(runs, covered, strict=True) if not gone]
+
+
+def is_blank(image: Image.Image) -> bool:
+    """Whether there is no more ink than a scanner's specks."""
+    grey = np.asarray(image.convert("L").reduce(2) if min(image.size) > 1 else image.convert("L")).astype(np.int16)
+    return bool((abs(grey - int(np.median(grey))) > 40).sum() < 20)
