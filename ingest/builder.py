@@ -17,12 +17,14 @@ _UNSEEN = re.compile(
 
 def clean(text: str) -> str:
     """The text as it is stored: on one line, with single spaces. Cleaning it again changes nothing."""
+    if text.isascii() and text.isprintable():
+        return " ".join(text.split())
     return " ".join(unicodedata.normalize("NFC", _UNSEEN.sub("", text).translate(_LIGATURES)).split())
 
 
 def row_text(cells: Iterable[str]) -> str:
-    """A table row. Empty cells keep their place, except at the end."""
-    cleaned = [clean(cell) for cell in cells]
+    """A table row. Empty cells keep their place, except at the end. A bar inside a cell becomes a broken bar."""
+    cleaned = [clean(cell).replace("|", "¦") for cell in cells]
     while cleaned and not cleaned[-1]:
         cleaned.pop()
     return clean(CELL_SEPARATOR.join(cleaned))
@@ -30,6 +32,15 @@ def row_text(cells: Iterable[str]) -> str:
 
 def link(role: Role, block: Block) -> Link:
     return Link(role, block.start, block.end)
+
+
+def lead_in(block: Block) -> Link | None:
+    """The block's last sentence, if that is left open or points ahead."""
+    closed = block.text.rstrip("\"'”’)").endswith((".", "!", "?", "。"))
+    if closed and not re.search(r"\b(following|follows|below)\b[^.]{0,80}\.$", block.text[-100:]):
+        return None
+    start, end = sentence_spans(block.text)[-1]
+    return Link("lead_in", block.start + start, block.start + end)
 
 
 class Builder:
@@ -40,11 +51,17 @@ class Builder:
         self.warnings: list[str] = []
         self._headings: list[Block] = []
         self._lead_ins: list[tuple[int, Link]] = []
+        self._announced = False
 
     @property
     def position(self) -> int:
         """Where the next block will start."""
         return self.blocks[-1].end + 1 if self.blocks else 0
+
+    @property
+    def headings(self) -> list[Link]:
+        """The headings that govern the next block."""
+        return [link("heading", heading) for heading in self._headings]
 
     def add(
         self, kind: BlockKind, text: str, *, level: int = 0, locator: str | None = None, context: Iterable[Link] = ()
@@ -56,7 +73,7 @@ class Builder:
         limits.check(self.position + len(text), limits.CHARACTERS, "characters")
         if kind == "heading":
             self._headings = [heading for heading in self._headings if heading.level < level]
-        governing = [link("heading", heading) for heading in self._headings] if kind != "note" else []
+        governing = self.headings if kind != "note" else []
         block = Block(kind, self.position, text, level, locator)
         block = block._replace(context=(*governing, *self._lead_ins_of(block), *context))
         if kind == "heading":
@@ -64,12 +81,25 @@ class Builder:
         self.blocks.append(block)
         return block
 
+    def extend(self, blocks: Iterable[Block]) -> None:
+        """Append all the blocks of another reading, with the context that they have."""
+        self.close_sections()
+        shift = self.position
+        for block in blocks:
+            context = tuple(Link(role, start + shift, end + shift) for role, start, end in block.context)
+            self.blocks.append(block._replace(start=block.start + shift, context=context))
+        limits.check(self.position, limits.CHARACTERS, "characters")
+
     def reading(self) -> Reading:
         return Reading(tuple(self.blocks), warnings=tuple(dict.fromkeys(self.warnings)))
 
     def close_sections(self) -> None:
         """End the reach of all headings and lead-ins so far, as at a new slide, sheet or attachment."""
         self._headings, self._lead_ins = [], []
+
+    def close_lists(self) -> None:
+        """Keep the blocks so far from introducing what comes next."""
+        self._lead_ins = []
 
     def _lead_ins_of(self, block: Block) -> list[Link]:
         """A lead-in governs the list that follows it or, if it ends in a colon, the one paragraph."""
@@ -81,12 +111,10 @@ class Builder:
             governing = [span for _, span in self._lead_ins]
         else:
             depth = 0
-            announced = block.kind == "paragraph" and self.blocks and self.blocks[-1].text.endswith((":", "："))
+            announced = block.kind == "paragraph" and self._announced
             governing = [span for _, span in self._lead_ins] if announced else []
             self._lead_ins = []
-        if block.kind in ("paragraph", "item"):
-            closed = block.text.rstrip("\"'”’)").endswith((".", "!", "?", "。"))
-            if not closed or re.search(r"\b(following|follows|below)\b[^.]{0,80}\.$", block.text[-100:]):
-                start, end = sentence_spans(block.text)[-1]
-                self._lead_ins.append((depth, Link("lead_in", block.start + start, block.start + end)))
+        self._announced = block.text.endswith((":", "："))
+        if block.kind in ("paragraph", "item") and (span := lead_in(block)):
+            self._lead_ins.append((depth, span))
         return governing

@@ -7,6 +7,10 @@ PAGES = 10_000
 CHARACTERS = 50_000_000
 # What a zip-based file (DOCX, PPTX, XLSX, EPUB) may unpack to.
 UNPACKED_BYTES = 1_000_000_000
+# One part of it that is held in memory whole. Worksheets are streamed.
+PART_BYTES = 200_000_000
+PARTS = 100_000
+ATTACHMENTS = 1_000
 # Messages attached to messages.
 NESTING = 10
 PIXELS = 150_000_000

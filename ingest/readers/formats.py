@@ -1,6 +1,7 @@
 """Picks the reader for a file by its name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import PurePath
 from typing import NamedTuple
@@ -82,16 +83,34 @@ def read(name: str, data: bytes, *, password: str | None = None, on_page: Callab
     elif reader.name == "image":
         reading = module.read_image(data, on_page=on_page)
     else:
-        try:
+        with _explaining_damage():
             options = {"password": password, "on_page": on_page} if reader.name == "eml" else {}
             reading = getattr(module, f"read_{reader.name}")(data, **options)
-        except RecursionError as error:
-            raise ReadError("its content is nested too deeply") from error
-        except (ValueError, LookupError, ArithmeticError) as error:
-            raise ReadError(f"the file is damaged ({error})") from error
     if not reading.blocks:
         raise ReadError("; ".join(("no text was found in it", *reading.warnings)))
     return reading
+
+
+def read_rows(name: str, data: bytes) -> list[list[str]]:
+    """The cells of a CSV or TSV file, or of a workbook's first sheet, as displayed. Empty rows keep their place."""
+    reader = _READERS.get(_suffix(name))
+    if reader is None or reader.name not in ("csv", "xlsx"):
+        raise ReadError("it is not a .csv, .tsv or .xlsx file")
+    limits.check(len(data), limits.FILE_BYTES, "bytes")
+    with _explaining_damage():
+        rows: list[list[str]] = getattr(import_module(reader.module, __package__), f"{reader.name}_rows")(data)
+    return rows
+
+
+@contextmanager
+def _explaining_damage() -> Iterator[None]:
+    """Any value in a file can be missing or malformed, and parsers meet that in many ways."""
+    try:
+        yield
+    except RecursionError as error:
+        raise ReadError("its content is nested too deeply") from error
+    except (ValueError, LookupError, ArithmeticError, TypeError, AttributeError) as error:
+        raise ReadError(f"the file is damaged ({error})") from error
 
 
 def _suffix(name: str) -> str:

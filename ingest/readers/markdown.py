@@ -1,19 +1,34 @@
-"""Markdown."""
+"""Markdown, rendered to HTML and read as that."""
 
+import re
+from html import escape
+
+from lxml.html.defs import tags
 from markdown_it import MarkdownIt
 
 from ...core.reading import Reading
 from ..builder import Builder
 from .decoding import decode
+from .html import add_html
+
+_FRONT_MATTER = re.compile(r"---[ \t]*\n([\w-]+:.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
+_FOOTNOTE = re.compile(r"^\[\^([^\]\s]+)\]:", re.M)
+_TAG = re.compile(r"</?([A-Za-z][\w-]*)[^<>]*>")
+_HTML_TAGS = tags | {"details", "summary", "main", "picture", "template", "svg", "path", "mark"}
 
 
 def read_markdown(data: bytes) -> Reading:
     builder = Builder()
-    tokens = MarkdownIt().parse(decode(data))
-    for before, token in zip([None, *tokens], tokens, strict=False):
-        text = "".join(child.content or " " * ("break" in child.type) for child in token.children or [token])
-        if before and before.type == "heading_open":
-            builder.add("heading", text, level=int(before.tag[1]))
-        else:
-            builder.add("paragraph", text)
+    text = re.sub(r"\r\n?", "\n", decode(data))
+    if front := _FRONT_MATTER.match(text):
+        for line in front[1].splitlines():
+            builder.add("paragraph", line)
+        builder.close_sections()
+        text = text[front.end() :]
+    labels = set(_FOOTNOTE.findall(text))
+    text = re.sub(r"(?<=\S)\[\^([^\]\s]{1,50})\]", lambda mark: " " * (mark[1] in labels) + mark[0], text)
+    text = _FOOTNOTE.sub(r"\n\\[^\1\\]", text)
+    markup = MarkdownIt("commonmark", {"maxNesting": 200}).enable(["table", "strikethrough"]).render(text)
+    # A blank to fill in, such as <Tenant name>, is text.
+    add_html(builder, _TAG.sub(lambda tag: tag[0] if tag[1].lower() in _HTML_TAGS else escape(tag[0]), markup))
     return builder.reading()

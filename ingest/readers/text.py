@@ -8,7 +8,8 @@ from ...core.reading import Reading
 from ..builder import Builder
 from .clauses import MARKER, Clauses
 from .decoding import decode
-from .tables import Row, add_table
+from .headers import Row
+from .tables import add_table
 from .unwrapping import indent, joined, margin_of, unwrap, width
 
 _RULE = re.compile(r"[\s+|]*([-=*_~#─═━])(?:[ +|:]*\1){2,}[\s+|]*")
@@ -19,6 +20,8 @@ _DIVISION = re.compile(
     r"(?!.* [a-z]+\.$)|第[\d一二三四五六七八九十百]+(?:([章编編部])|[条條节節])(?!.*。)"
 )
 _COLUMN_GAP = re.compile(r" *\t *| +\| +|(?<=\S) {3,}|(?<=[^\s.!?:;)\"]) {2}")
+# An "or" on a line of its own hangs under the clause before it, so that the list goes on.
+_CONJUNCTION_DEPTH = 9
 
 
 class _Piece(NamedTuple):
@@ -46,7 +49,9 @@ def add_text(builder: Builder, text: str, *, below: int = 0) -> None:
     clauses = Clauses()
     for index, piece in enumerate(pieces):
         following = pieces[index + 1] if index + 1 < len(pieces) else None
-        if piece.rows:
+        if piece.text in ("and", "or"):
+            builder.add("item", piece.text, level=_CONJUNCTION_DEPTH)
+        elif piece.rows:
             add_table(builder, piece.rows)
         elif following and (rank := _heading_rank(piece, following, first=not index)):
             clauses.close()
@@ -93,7 +98,9 @@ def _pieces(group: list[str], margin: int) -> Iterator[_Piece]:
         if not rule:
             lines.append(line)
             continue
-        pieces = list(_paragraphs(lines, margin))
+        # A long heading may take two lines.
+        wraps = len(lines) == 2 and len(line.strip()) >= width(lines[0].strip()) > 0.7 * margin and lines[0][-1] != "."
+        pieces = [_Piece(joined(lines))] if wraps else list(_paragraphs(lines, margin))
         if pieces and len(lines) <= 2 and len(pieces[-1].text) <= 100 and not pieces[-1].text.endswith((",", ";")):
             fits = abs(len(line.strip()) - width(lines[-1].strip())) <= 4
             if fits or not pieces[-1].text.endswith("."):
@@ -142,10 +149,10 @@ def _heading_rank(piece: _Piece, following: _Piece, *, first: bool) -> int:
         return 0
     marker = MARKER.match(text)
     words = text[marker.end() :] if marker else text
-    long_words = re.findall(r"\b[^\W\d_]{4,}", words)
+    long_words = re.findall(r"\b(?!this|that|with|from|these|under)[^\W\d_]{4,}", words)
     capitals = sum(word[0].isupper() for word in long_words)
     titled = words[0].isupper() and capitals >= max(1, 0.7 * len(long_words)) and len(words.split()) <= 12
-    open_ended = not text.endswith((".", ",", ";", ":", "!", "?", "。", "：", '"', "”", " and", " or"))
+    open_ended = not text.endswith((".", ",", ";", ":", "!", "?", "。", "：", '"', "”", " and", " or", " means"))
     if marker and marker["number"]:
         number = marker["number"].rstrip(".")
         after = MARKER.match(following.text)

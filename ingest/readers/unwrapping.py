@@ -78,10 +78,12 @@ def _runs_on(paragraph: list[str], following: str, full: bool, prose: bool) -> b
         return False
     if marker := MARKER.match(text):
         # "under section / 7. This requirement" only looks like a new clause.
-        sibling = MARKER.match(first.lstrip()) and indent(first) >= indent(following)
-        repeats = sibling and (own := MARKER.match(first.lstrip())) and own.lastgroup == marker.lastgroup
+        own = MARKER.match(first.lstrip())
+        repeats = own and indent(first) >= indent(following) and own.lastgroup == marker.lastgroup
         return full and not (closed or repeats or marker["bullet"] or _LAST_OF_A_CLAUSE.search(line[-10:]))
     if closed:
+        if line.endswith(";") and text[0].islower() and prose and width(line) > 50:
+            return True
         return full and (indent(following) <= indent(line) or bool(MARKER.match(line.lstrip())))
     hangs = MARKER.match(first.lstrip()) and indent(following) > indent(first)
     return full or (text[0].islower() and bool(hangs or (prose and (line.endswith(",") or len(line.split()) > 3))))
