@@ -26,7 +26,10 @@ def read_csv(data: bytes) -> Reading:
 
 def csv_rows(data: bytes) -> list[list[str]]:
     """Every row as a spreadsheet would show it, the empty ones too."""
-    text = decode(data).replace("\0", "")
+    text = decode(data)
+    if text.startswith("```"):
+        # Copied from a chat or a Markdown page, with its fence.
+        text = re.sub(r"^```\w*(?=\s*$)", "", text, flags=re.M)
     limits.check(len(text), limits.CHARACTERS, "characters")
     csv.field_size_limit(limits.CHARACTERS)
     if declared := re.match(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', text):
@@ -54,7 +57,7 @@ def _fit(text: str, delimiter: str) -> int:
 
 
 def _is_one_value(line: str) -> bool:
-    return bool(re.fullmatch(r"-?[\d.]+,\d+", line)) or (", " in line and line.rstrip().endswith((".", "?")))
+    return bool(re.fullmatch(r"-?[\d.]+,\d+", line)) or line.rstrip().endswith((".", "?"))
 
 
 def _parse(text: str, delimiter: str) -> list[list[str]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from ...core.reading import Block, Link, Reading
 from ...core.sentences import sentence_spans
@@ -16,6 +17,7 @@ from .prose import LOOKALIKE_LEVEL, Prose
 from .tables import add_table
 
 _PAGE_NUMBER = re.compile(r"\W*(?:page|seite|p\.)? ?\d*(?: ?(?:of|von|/) ?\d*)?\W*", re.I)
+_CAPTION = re.compile(r"(?:Table|Tabelle|Tableau|Tabla|表)\s?\d[\d.-]*\b(?! [a-z])")
 # A picture this wide and high, 10 cm in Word's units, may well be a scan or a table.
 _LARGE_PICTURE = 3_600_000
 
@@ -40,6 +42,25 @@ def _table_rows(table: Element) -> list[Element]:
     return [row for row in _contents(table, "tr") if row.find("{*}trPr/{*}del") is None]
 
 
+def _is_title(numbered: str) -> bool:
+    return numbered[0].isalnum() and len(numbered.split()) <= 9 and not numbered.rstrip().endswith((",", ";", ":"))
+
+
+def _raise_captions(body: Element) -> None:
+    """Move a caption that stands under its table to above it, where rows can point at it."""
+
+    def caption(neighbours: Iterator[Element]) -> Element | None:
+        for element in islice(neighbours, 3):
+            text = "".join(piece.text or "" for piece in element.iter("{*}t"))
+            if text.strip():
+                return element if name_of(element) == "p" and _CAPTION.match(text) and len(text) < 300 else None
+        return None
+
+    for table in body.findall("{*}body/{*}tbl"):
+        if caption(table.itersiblings(preceding=True)) is None and (below := caption(table.itersiblings())) is not None:
+            table.addprevious(below)
+
+
 class _Document:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
@@ -57,6 +78,7 @@ class _Document:
         self._prose = Prose(self._builder)
 
     def read(self) -> Reading:
+        _raise_captions(self._root)
         self._add_blocks(self._root)
         self._builder.close_sections()
         seen: set[str] = set()
@@ -80,7 +102,7 @@ class _Document:
         return style | own
 
     def _paragraphs(self, parent: Element) -> Iterator[tuple[Element, Runs, Properties, Number | None]]:
-        """Paragraphs and tables. A paragraph whose mark was deleted runs on into the next one."""
+        """Paragraphs and tables. A dropped capital, or a paragraph whose mark was deleted, joins the next one."""
         runs = Runs(self._styles)
         elements = list(_contents(parent, "p", "tbl", "altChunk"))
         for element, following in zip(elements, [*elements[1:], None], strict=False):
@@ -89,7 +111,8 @@ class _Document:
                 continue
             settings = self._read_runs(element, runs)
             gone = {"del", "moveFrom"} & properties(element.find("{*}pPr/{*}rPr")).keys()
-            if gone and following is not None and name_of(following) == "p":
+            dropped_capital = attribute(element.find("{*}pPr/{*}framePr"), "dropCap", "none") != "none"
+            if (gone or dropped_capital) and following is not None and name_of(following) == "p":
                 continue
             if runs.parts or not gone:
                 yield element, runs, settings, self._numbering.next(settings)
@@ -118,7 +141,7 @@ class _Document:
             self._prose.heading(text, 1)
         elif outline < 10 and not is_clause:
             self._prose.heading(text, min(1 + outline, LOOKALIKE_LEVEL - 1))
-        elif number and number.label and runs.bold and len(text.split()) <= 8 and text[0].isalnum():
+        elif number and number.label and (runs.bold or runs.text.isupper()) and _is_title(text):
             self._prose.heading(text, LOOKALIKE_LEVEL + number.depth)
         elif number:
             # Word's own bullet and number styles nest by style, each with a list of its own.
@@ -150,12 +173,11 @@ class _Document:
             for box in _contents(drawing, "txbxContent"):
                 self._add_blocks(box)
             add_graphics(self._builder, self._archive, self._relations, drawing, None)
-            size = drawing.find(".//{*}extent")
+            area = max((int(e.get("cx", 0)) * int(e.get("cy", 0)) for e in drawing.iter("{*}extent")), default=0)
             if drawing.find(".//{*}OLEObject") is not None:
                 self._builder.warnings.append("an embedded object, such as a spreadsheet or an equation, was not read")
-            elif size is not None and drawing.find(".//{*}pic") is not None:
-                if int(size.get("cx", 0)) * int(size.get("cy", 0)) >= _LARGE_PICTURE**2:
-                    self._builder.warnings.append("large pictures were not read")
+            elif area >= _LARGE_PICTURE**2 and drawing.find(".//{*}pic") is not None:
+                self._builder.warnings.append("large pictures were not read")
 
     def _texts(self, parent: Element, summary: Runs) -> Iterator[str]:
         """All the text in a cell, note or header, a paragraph at a time. `summary` gathers what hangs on it."""

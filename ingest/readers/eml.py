@@ -13,7 +13,7 @@ from ...core.reading import Block, Reading
 from .. import limits
 from ..builder import Builder, clean
 from . import formats
-from .decoding import decode
+from .decoding import UNSHOWN, decode
 from .html import add_html
 from .text import add_text
 
@@ -44,12 +44,15 @@ def _header(message: EmailMessage, name: str) -> str:
 
 
 def _payload(part: EmailMessage) -> bytes:
+    # With a space after "base64", the standard library would hand back the code as if it were the text.
+    if encoding := part["Content-Transfer-Encoding"]:
+        part.replace_header("Content-Transfer-Encoding", encoding.cte)
     return cast(bytes, part.get_payload(decode=True) or b"")
 
 
 def _text(part: EmailMessage) -> str:
     try:
-        text = _payload(part).decode(part.get_content_charset("ascii"))
+        text = UNSHOWN.sub("", _payload(part).decode(part.get_content_charset("ascii")))
     except (LookupError, ValueError):
         text = decode(_payload(part))
     if str(part.get_param("format")).lower() == "flowed":

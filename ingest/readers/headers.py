@@ -1,7 +1,9 @@
 """Tells a table's header rows from its body, where the file does not say."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 _CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3}(?= )|kr\.?)"
@@ -10,6 +12,7 @@ _FIGURE = re.compile(
 )
 _YEAR = re.compile(r"(?:19|20)\d\d\*?")
 _DATE = re.compile(r"\d{1,4}[-/.](?:\d{1,2}|[A-Za-z]{3})[-/.]\d{2,4}(?:[ T]\d.*)?")
+_UNIT = re.compile(r"\(.{1,15}\)|\[.{1,15}\]|[%$€£]|USD|EUR|GBP|CHF")
 _MOST_HEADER_ROWS = 4
 
 
@@ -78,13 +81,18 @@ def _goes_on(above: Row, row: Row, below: Sequence[Row]) -> bool:
         return False
     merged = {column for column, cell in enumerate(above.cells) if cell is None}
     merged |= {column - 1 for column in merged}
-    beside = [column for column in row.filled if column not in merged and above.at(column) not in ("", row.cells[column])]
+    beside = [
+        column for column in row.filled if column not in merged and above.at(column) not in ("", row.cells[column])
+    ]
     if merged and all(row.at(column) != "" for column in merged) and not beside:
         return True
     amounts = set().union(*map(figures, below[:3]))
     names = [column for column in row.filled if column in amounts and any(map(str.isalnum, row.cells[column] or ""))]
     no_label = not row.cells[0] or row.cells[0] == above.cells[0]
-    return bool(names) and (no_label or any(not above.at(column) for column in names))
+    unnamed = [column for column in row.filled if not above.at(column)]
+    units = all(_UNIT.fullmatch(row.cells[column] or "") for column in row.filled[1:])
+    fills_in = bool({*names} & {*unnamed}) or (3 * len(unnamed) >= len(row.filled) and len(names) == len(amounts))
+    return bool(names) and (no_label or units or fills_in)
 
 
 def starts_table(row: Row, header: Sequence[Row], previous: Row, following: Row, *, titled: bool) -> bool:
@@ -116,14 +124,15 @@ def spread(header: Sequence[Row]) -> list[list[str]]:
         rows.append([])
         for cell in row.cells:
             rows[-1].append("".join(rows[-1][-1:]) if cell is None else cell)
-    for upper, lower in zip(rows, rows[1:], strict=False):
+    for upper, lower in pairwise(rows):
         _spread_over_groups(upper, lower)
     return rows
 
 
 def _spread_over_groups(upper: list[str], lower: list[str]) -> None:
     """Unmerged labels, as in CSV: "2022, , 2023, " over "Q1, Q2, Q1, Q2". The repeating names show the groups."""
-    columns = [column for column, name in enumerate(lower) if name and lower.count(name) > 1]
+    counts = Counter(lower)
+    columns = [column for column, name in enumerate(lower) if name and counts[name] > 1]
     size = len({lower[column] for column in columns})
     groups = [columns[start : start + size] for start in range(0, len(columns), size or 1)]
     upper += [""] * (len(lower) - len(upper))

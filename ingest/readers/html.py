@@ -20,10 +20,10 @@ from .text import add_text
 from .unwrapping import join_cjk
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_BLOCKS = frozenset(
-    "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form "
-    "h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu ol p pre section summary table tbody td text textarea "
-    "tfoot th thead tr ul".split()
+_BLOCKS = re.compile(
+    "address|article|aside|blockquote|body|caption|center|dd|details|div|dl|dt|fieldset|figcaption|figure|footer|form|"
+    "h1|h2|h3|h4|h5|h6|header|hgroup|hr|legend|li|main|menu|ol|p|pre|section|summary|table|tbody|td|text|textarea|"
+    "tfoot|th|thead|tr|ul"
 )
 _NUMBER_STYLES = {
     **dict.fromkeys(("a", "lower-alpha", "lower-latin"), "lowerLetter"),
@@ -100,7 +100,7 @@ class _Line:
         self.write(element.text, bold)
         for child in element:
             if not self.write_whole(child):
-                gap = " " * (child.tag in _BLOCKS)
+                gap = " " * (bool(_BLOCKS.fullmatch(child.tag)))
                 self.write(gap)
                 self.write_flat(child, bold).write(gap)
             self.write(child.tail, bold)
@@ -133,7 +133,7 @@ class _Page:
         self._number = ""
 
     def walk(self, element: HtmlElement, bold: bool = False) -> None:
-        block = element.tag in _BLOCKS
+        block = bool(_BLOCKS.fullmatch(element.tag))
         if block:
             self.flush()
         if self._line.write_whole(element) or (block and self._add_whole(element)):
@@ -143,6 +143,8 @@ class _Page:
             self._depth += element.tag in ("ul", "ol", "menu", "dd")
             named = f"{element.get('epub:type')} {element.get('role')} {element.get('class')}"
             self._in_note |= element.tag != "body" and bool(_NOTE.search(named))
+        if element.tag == "figure" and element.find("table") is not None:
+            element.find("table").extend(_as_captions(element))
         bold = bold or _is_bold(element)
         numbers = _numbers(element) if element.tag == "ol" else None
         self._line.write(element.text, bold)
@@ -183,6 +185,13 @@ class _Page:
 
 def _is_bold(element: HtmlElement) -> bool:
     return element.tag in ("b", "strong") or bool(_BOLD.search(element.get("style", "")))
+
+
+def _as_captions(figure: HtmlElement) -> list[HtmlElement]:
+    captions: list[HtmlElement] = figure.findall("figcaption")
+    for caption in captions:
+        caption.tag = "caption"
+    return captions
 
 
 def _integer(element: HtmlElement, name: str, default: int) -> int:
@@ -251,15 +260,4 @@ def _cells(rows: list[HtmlElement]) -> Iterator[Row]:
         reaching = {column: reach for column, reach in reaching.items() if reach[0] > index}
         named = all(cell.tag == "th" or not line.text.strip() for cell, line in zip(own, lines, strict=True))
         header = row.getparent().tag == "thead" or (named and sum(cell.tag == "th" for cell in own) > 1)
-        yield Row(_with_signs(cells), header=header, bold=not any(line.plain for line in lines))
-
-
-def _with_signs(cells: list[str | None]) -> list[str | None]:
-    """Financial statements give "$", ")" and "%" cells of their own. Put each amount together in its first cell."""
-    for column in range(len(cells) - 1, 0, -1):
-        left, right = (cells[column - 1] or "").strip(), (cells[column] or "").strip()
-        if (right in (")", "%", ")%", "%)") and left[-1:].isdigit() and not left[0].isalpha()) or (
-            left in ("$", "€", "£") and re.match(r"[(\d—-]", right)
-        ):
-            cells[column - 1 : column + 1] = left + right, ""
-    return cells
+        yield Row(cells, header=header, bold=not any(line.plain for line in lines))

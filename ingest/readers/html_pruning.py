@@ -4,13 +4,11 @@ import re
 
 from lxml.html import HtmlElement
 
-_NEVER_SHOWN = frozenset(
-    "head script style template noscript nav iframe object embed canvas audio video datalist dialog del rt rp "
-    "annotation annotation-xml desc metadata defs title".split()
+_NEVER_SHOWN = re.compile(
+    "head|script|style|template|noscript|nav|iframe|object|embed|canvas|audio|video|datalist|dialog|del|rt|rp|"
+    "annotation|annotation-xml|desc|metadata|defs|title"
 )
-_NAVIGATION_ROLES = frozenset(
-    "navigation search menu menubar toolbar doc-toc doc-backlink doc-noteref doc-pagebreak".split()
-)
+_NAVIGATION_ROLES = re.compile("navigation|search|menu|menubar|toolbar|doc-toc|doc-backlink|doc-noteref|doc-pagebreak")
 _NAVIGATION_NAME = re.compile(
     r"(?<![a-z])(?:nav|menu|breadcrumb|sidebar|footer|header|toc(?![a-z])|skip|jump|share|social|pagination"
     r"|editsection|catlinks|backlink|headerlink)|nav(?![a-z])|menu(?![a-z])",
@@ -21,6 +19,7 @@ _INVISIBLE = re.compile(
 )
 # Wrappers set these too, for their children to undo.
 _INVISIBLE_LEAF = re.compile(r"(?<![\w-])(?:font-size|opacity)\s*:\s*0(?:px|pt|em|%)?\s*(?:[;!]|$)", re.I)
+_MARGIN_NUMBER = re.compile(r"\b(?:noteref|pagebreak|(?:l|line|page)[-_]?num(?:ber)?)\b")
 _FOOTNOTE_LINK = re.compile(r"[\[(]?(?:\d{1,3}|[a-z]|[*†‡^↩\ufe0e]+|note \d+)[\])]?")
 
 
@@ -33,7 +32,7 @@ def prune(root: HtmlElement) -> int:
     pending = list(root)
     while pending:
         element = pending.pop()
-        if element.tag in _NEVER_SHOWN or _is_footnote_link(element) or _is_navigation(element, element in around_main):
+        if _NEVER_SHOWN.fullmatch(element.tag) or _is_mark(element) or _is_navigation(element, element in around_main):
             _empty(element)
         elif element.tag != "body" and _is_hidden(element, selectors):
             hidden_words += len(element.text_content().split())
@@ -86,8 +85,9 @@ def _is_hidden(element: HtmlElement, selectors: set[str]) -> bool:
     return any(name in selectors or element.tag + name in selectors for name in names)
 
 
-def _is_footnote_link(element: HtmlElement) -> bool:
-    if {"noteref", "pagebreak"} & set(element.get("epub:type", "").split()):
+def _is_mark(element: HtmlElement) -> bool:
+    """A link to a footnote, or the number of a line or a page."""
+    if _MARGIN_NUMBER.search(f"{element.get('epub:type')} {element.get('class')}"):
         return len(element.text_content()) < 12
     if element.tag not in ("a", "sup"):
         return False
@@ -100,11 +100,14 @@ def _is_footnote_link(element: HtmlElement) -> bool:
 
 
 def _is_navigation(element: HtmlElement, outside_main: bool) -> bool:
-    if element.get("role") in _NAVIGATION_ROLES:
+    if _NAVIGATION_ROLES.fullmatch(element.get("role", "")):
         return True
-    if element.tag == "button":
+    if element.tag == "button" or element.get("role") == "button":
         # The questions of a folding list are buttons too.
-        return element.getparent().tag not in ("h2", "h3", "h4", "h5", "dt") and len(element.text_content().split()) < 4
+        return (
+            not element.xpath("parent::h2|parent::h3|parent::h4|parent::dt|.//h2|.//h3|.//h4")
+            and len(element.text_content().split()) < 4
+        )
     named = _NAVIGATION_NAME.search(f"{element.get('class', '')} {element.get('id', '')}")
     if not (named or outside_main or element.tag in ("header", "footer", "aside", "menu")):
         return False

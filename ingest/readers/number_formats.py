@@ -20,8 +20,8 @@ _COMPARE = {
     "<>": operator.ne,
 }
 _TIME_PART = re.compile(r"y+|m+|d+|h+|s+|\[(?:h+|m+|s+)\]", re.I)
-_MONTHS = "January February March April May June July August September October November December".split()
-_DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
+_MONTHS = "January February March April May June July August September October November December"
+_DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _PLACES = ("0", "#", "?")
 _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
 
@@ -177,8 +177,8 @@ def _time(serial: float, tokens: tuple[str, ...], from_1904: bool) -> str:
     digits = max((len(token) - 1 for token in tokens if token.startswith(".0")), default=0)
     seconds, fraction = divmod(round(serial * 86400 * 10**digits), 10**digits)
     days = seconds // 86400
-    # The 1900 system counts a 29 February 1900, which never was.
-    day = (date(1904, 1, 1) if from_1904 else date(1899, 12, 30 + (days < 60))) + timedelta(days)
+    # The 1900 system counts a 29 February 1900, which never was, and calls day 0 the 0th of January.
+    day = (date(1904, 1, 1) if from_1904 else date(1899, 12, 30 + (days < 60))) + timedelta(days or not from_1904)
     lowered = [token.lower() for token in tokens]
     hour = seconds // 3600 % 24
     units = [(index, token.strip("[")[0]) for index, token in enumerate(lowered) if _TIME_PART.fullmatch(token)]
@@ -192,11 +192,11 @@ def _time(serial: float, tokens: tuple[str, ...], from_1904: bool) -> str:
         elif unit == "y":
             out[index] = str(day.year)[-2 if size < 3 else 0 :]
         elif size > 2 and unit in "md":
-            name = _MONTHS[day.month - 1] if unit == "m" else _DAYS[day.weekday()]
+            name = _MONTHS.split()[day.month - 1] if unit == "m" else _DAYS.split()[day.weekday()]
             out[index] = name[: 3 if size == 3 else 1 if token == "mmmmm" else None]
         else:
             number = {
-                "d": day.day,
+                "d": day.day if days or from_1904 else 0,
                 "m": seconds // 60 % 60 if before == "h" or after == "s" else day.month,
                 "h": (hour % 12 or 12) if "am/pm" in lowered or "a/p" in lowered else hour,
                 "s": seconds % 60,

@@ -31,7 +31,18 @@ def read_pptx(data: bytes) -> Reading:
             _add_slide(builder, archive, relation.part, number)
         else:
             builder.warnings.append(f"slide {number} is missing from the file")
+    _add_backgrounds(builder, archive, [relation.part for relation in relations.values() if relation.kind == "slide"])
     return builder.reading()
+
+
+def _add_backgrounds(builder: Builder, archive: Archive, slides: list[str]) -> None:
+    """Fixed text on the layouts and masters in use, such as "Confidential", once for the whole file."""
+    layouts = {layout for slide in slides for layout in archive.related(slide, "slideLayout")}
+    masters = {master for layout in layouts for master in archive.related(layout, "slideMaster")}
+    trees = (archive.xml(part).find("{*}cSld/{*}spTree") for part in sorted(layouts | masters))
+    for text in dict.fromkeys(shape_text(shape) for tree in trees for shape in _shapes(tree) if not _role(shape)):
+        if any(map(str.isalpha, text)):
+            builder.add("note", text, locator="slide master")
 
 
 def _add_slide(builder: Builder, archive: Archive, part: str, number: int) -> None:

@@ -46,8 +46,12 @@ class Prose:
         for line in lines:
             marker = MARKER.match(line)
             numbered = marker["number"] if marker else None
-            if bold and len(lines) == 1 and not depth and _could_be_heading(line) and (numbered or not marker):
-                rank = 1 + numbered.rstrip(".").count(".") if numbered else 0 if line.isupper() else 4
+            lettered = bool(marker and line[1] == "." and line.isupper() and len(line) > 8)
+            stands_out = lettered or (bold and (numbered or not marker)) or (numbered and line.isupper())
+            if stands_out and len(lines) == 1 and not depth and _could_be_heading(line):
+                rank = (
+                    1 + numbered.rstrip(".").count(".") if numbered else 1 if lettered else 0 if line.isupper() else 4
+                )
                 self.heading(line, LOOKALIKE_LEVEL + rank, locator)
                 continue
             level = depth + self._clauses.depth(line)

@@ -14,6 +14,8 @@ _CAPTION = re.compile(
 )
 _FOOTNOTE = re.compile(r"\(?[a-z\d]\)|[*†¹²³]|\[\^|(?:Notes?|Sources?)\b ?\d?:")
 _TOTAL = re.compile(r"(?i:(?:sub-?|grand )?total|summe|gesamt)\b|[合总總小][计計]")
+_CURRENCIES, _CLOSING_SIGNS = ("$", "€", "£"), (")", "%", ")%", "%)")
+_SIGNS = frozenset((*_CURRENCIES, *_CLOSING_SIGNS))
 # How far below a row its neighbours say anything about it.
 _SIGHT = 12
 
@@ -33,11 +35,13 @@ def add_table(builder: Builder, rows: Iterable[Row], captions: Sequence[Link] | 
         return
     start = 0
     titles: list[Link] = []
+    corner = None
     while start < len(grid):
         leading = _count_titles(grid, start)
         own, units = _add_titles(builder, grid[start : start + leading])
-        # A table that only changes the line of units and dates is still under the titles above.
-        titles = own if own or not units else titles
+        # A table that only changes its units or dates is still under the titles above.
+        corner, before = grid[start + leading].cells[0], corner
+        titles = titles if not own and (units or (corner and corner == before)) else own
         start = _add_rows(builder, grid, gaps, start + leading, [*captions, *titles, *units])
         captions = []
 
@@ -46,17 +50,20 @@ def _tidy(rows: Iterable[Row]) -> tuple[list[Row], set[int]]:
     """The rows that hold something, without the columns that hold nothing; and which rows follow an empty one."""
     grid: list[Row] = []
     gaps: set[int] = set()
-    used: set[int] = set()
+    signs: set[int] = set()
     cells = 0
     for row in rows:
         cells += len(row.cells)
         limits.check(cells, limits.CELLS, "table cells")
         row = row._replace(cells=[cell and clean(cell) for cell in row.cells])
-        if filled := row.filled:
+        if any(row.cells):
             grid.append(row)
-            used.update(filled)
+            signs.update(column for column, cell in enumerate(row.cells) if cell in _SIGNS)
         else:
             gaps.add(len(grid))
+    if signs:
+        grid = _join_signs(grid, signs)
+    used = {column for row in grid for column in row.filled}
     for index, row in enumerate(grid):
         kept = [cell for column, cell in enumerate(row.cells) if column in used]
         while kept[-1] == "":
@@ -64,6 +71,32 @@ def _tidy(rows: Iterable[Row]) -> tuple[list[Row], set[int]]:
         grid[index] = row._replace(cells=kept)
     # Empty rows all over are spacing, and say nothing.
     return grid, gaps if len(gaps) < 0.6 * len(grid) else set()
+
+
+def _join_signs(grid: list[Row], columns: set[int]) -> list[Row]:
+    """Financial statements give "$", ")" and "%" columns of their own. Put each amount together in one cell."""
+    # A column of units under a name of its own stays as it is.
+    columns = {
+        column
+        for column in columns
+        if not any(re.search(r"[^\W\d]", row.at(column) or "") and row.at(column + 1) is not None for row in grid)
+    }
+    opening = {column for column in columns if any(row.at(column) in _CURRENCIES for row in grid)}
+    table = [list(row.cells) for row in grid]
+    for cells in table:
+        for column in sorted((column for column in columns if column < len(cells)), reverse=True):
+            sign = cells[column] or ""
+            left, right = (
+                (cells[column - 1] or "") if column else "",
+                "".join(filter(None, cells[column + 1 : column + 2])),
+            )
+            if sign in _CLOSING_SIGNS and re.fullmatch(r"\W*\d[\d.,]*", left):
+                cells[column - 1 : column + 1] = left + sign, ""
+            elif (
+                column in opening and sign in ("", *_CURRENCIES) and re.fullmatch(r"\W*[\d.,]*\W+|\W*\d[\d.,]*", right)
+            ):
+                cells[column : column + 2] = sign + right, ""
+    return [row._replace(cells=cells) for row, cells in zip(grid, table, strict=True)]
 
 
 def _words(row: Row) -> str:
@@ -95,8 +128,9 @@ def _count_titles(grid: Sequence[Row], start: int) -> int:
         row, following = grid[index], grid[index + 1 : index + _SIGHT]
         filled = row.filled
         if len(filled) == 1:
-            # One label over several columns of a header.
-            if filled[0] and following and None in row.cells and len(following[0].filled) > 1:
+            # A header may name one column, or have one label over several.
+            below = following[0] if following else row
+            if filled[0] and len(below.filled) > 1 and (None in row.cells or row.header or filled[0] in figures(below)):
                 return index - start
         elif row.header or not _is_labelled_line(row, following):
             return index - start
@@ -106,8 +140,16 @@ def _count_titles(grid: Sequence[Row], start: int) -> int:
 def _is_labelled_line(row: Row, following: Sequence[Row]) -> bool:
     if len(row.filled) != 2 or not row.cells[0] or (None in row.cells and not row.cells[0].endswith(":")):
         return False
-    wider = next((other for other in following if len(other.filled) > 2), None)
-    return wider is not None and not figures(wider)
+    between = list(takewhile(lambda other: len(other.filled) <= 2, following))
+    if len(between) == len(following) or figures(following[len(between)]):
+        return False
+    if row.cells[0].endswith(":"):
+        return True
+    if not between and following[0].cells[0] and 1 < row.filled[1] < len(following[0].cells) - 1:
+        # Two labels over groups of columns.
+        return False
+    # Else it may head a narrow table of its own.
+    return all(len(other.filled) == 2 for other in between) and not (len(between) > 1 and all(map(figures, between)))
 
 
 def _add_titles(builder: Builder, rows: Sequence[Row]) -> tuple[list[Link], list[Link]]:
@@ -173,7 +215,6 @@ def _add_notes(builder: Builder, lines: Sequence[Row], context: list[Link], *, a
     """Rows of one cell at a table's end: its notes, or just rows with little in them."""
     for line in lines:
         if _is_note(line) or (apart and line.cells[0] and not figures(line)):
-            captions = [span for span in context if span.role == "caption"]
-            builder.add("note", _words(line), locator=line.locator, context=captions)
+            builder.add("note", _words(line), locator=line.locator, context=builder.headings)
         else:
             builder.add("row", row_text(cell or "" for cell in line.cells), locator=line.locator, context=context)

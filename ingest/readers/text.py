@@ -19,7 +19,7 @@ _DIVISION = re.compile(
     r"(?i:(part|book|title|chapter|schedule|exhibit|annex|appendix)|article|section|§) ?(?:[\dIVXLC]+|[A-Z])\b"
     r"(?!.* [a-z]+\.$)|第[\d一二三四五六七八九十百]+(?:([章编編部])|[条條节節])(?!.*。)"
 )
-_COLUMN_GAP = re.compile(r" *\t *| +\| +|(?<=\S) {3,}|(?<=[^\s.!?:;)\"]) {2}")
+_COLUMN_GAP = re.compile(r"(?<! ) *\t *|(?<! ) +\| +|(?<=\S) {3,}|(?<=[^\s.!?:;)\"]) {2}")
 # An "or" on a line of its own hangs under the clause before it, so that the list goes on.
 _CONJUNCTION_DEPTH = 9
 
@@ -32,6 +32,7 @@ class _Piece(NamedTuple):
     alone: bool = False
     centred: bool = False
     underline: str = ""
+    after_item: bool = False
     rows: tuple[Row, ...] = ()
 
 
@@ -45,7 +46,7 @@ def add_text(builder: Builder, text: str, *, below: int = 0) -> None:
     """Add the blocks of `text`. Its headings rank under level `below`."""
     groups = list(_groups(text))
     margin = margin_of(groups)
-    pieces = [piece for lines in groups for piece in _pieces(lines, margin)]
+    pieces = [piece for lines in _bridged(groups, margin) for piece in _pieces(lines, margin)]
     clauses = Clauses()
     for index, piece in enumerate(pieces):
         following = pieces[index + 1] if index + 1 < len(pieces) else None
@@ -88,6 +89,19 @@ def _groups(text: str) -> Iterator[list[str]]:
         yield lines
 
 
+def _bridged(groups: list[list[str]], margin: int) -> list[list[str]]:
+    """Close the gaps that page breaks and double spacing leave inside a sentence."""
+    bridged: list[list[str]] = []
+    for lines in groups:
+        last, start = bridged[-1][-1] if bridged else "", lines[0].lstrip()
+        broken = 0.8 * margin <= len(last) <= 1.2 * margin and (last[-1].isalpha() or last[-1] == ",")
+        if broken and start[0].islower() and " " in start and not MARKER.match(start):
+            bridged[-1] += lines
+        else:
+            bridged.append(lines)
+    return bridged
+
+
 def _pieces(group: list[str], margin: int) -> Iterator[_Piece]:
     if rows := _table_rows(group):
         yield _Piece(rows=rows)
@@ -114,13 +128,16 @@ def _paragraphs(lines: list[str], margin: int) -> Iterator[_Piece]:
     if not lines:
         return
     centred = all(abs(indent(line) + width(line) - margin) <= 14 for line in lines) and indent(lines[0]) >= 10
-    ragged = len({indent(line) for line in lines}) > 1 or len(lines) == 1
+    ragged = len({indent(line) for line in lines}) > 1 or max(map(width, lines)) < 0.85 * margin
     if centred and ragged and len(lines) <= 4 and not MARKER.match(lines[0].lstrip()):
         yield _Piece(joined(lines), alone=True, centred=True)
         return
     paragraphs = unwrap(lines, margin)
+    after_item = False
     for paragraph in paragraphs:
-        yield _Piece(joined(paragraph), indent(paragraph[0]), alone=len(paragraphs) == 1)
+        piece = _Piece(joined(paragraph), indent(paragraph[0]), alone=len(paragraphs) == 1, after_item=after_item)
+        after_item = bool(re.match(r"\d+\. ", piece.text) and len(paragraph) == 1 and len(paragraphs) > 1)
+        yield piece
 
 
 def _table_rows(group: list[str]) -> tuple[Row, ...]:
@@ -157,6 +174,7 @@ def _heading_rank(piece: _Piece, following: _Piece, *, first: bool) -> int:
         number = marker["number"].rstrip(".")
         after = MARKER.match(following.text)
         listed = after and after["number"] and not after["number"].startswith(number + ".")
+        listed = listed or (piece.after_item and "." not in number and not text.endswith("."))
         short = open_ended and piece.alone and len(words.split()) <= 8
         named = (titled and (open_ended or text.endswith("."))) or short
         return 3 + number.count(".") if piece.underline or (named and not listed) else 0
