@@ -8,15 +8,13 @@ from ...core.sentences import sentence_spans
 from ..builder import Builder, clean, link, row_text
 from .columns import regions_of
 from .grid import is_figure
+from .headers import UNIT
 from .hyphens import Hyphens
 from .layout import Line, Paragraph, Row, Run, Sheet, Table, box_around, is_right_to_left, lines_of
 from .margins import strip_margins
 from .outline import body_size_of, rank
 from .paragraphs import Part, flow, is_caption, is_closed, parts_of
 
-_UNIT = re.compile(
-    r"\b(?:in|In|IN) (?i:\S+ )?(?i:millions|thousands|billions|percent)\b|\((?i:millions|thousands|billions)|\$000|单位"
-)
 _LONGEST_CAPTION = 300
 
 # A line or cell of a block: its offset in the block's text, its length, and its runs.
@@ -32,7 +30,7 @@ def assemble(sheets: list[Sheet]) -> Reading:
         if sheet.asides:
             regions.append([Paragraph([Line([run]) for run in sheet.asides], 0, "note")])
     parts = flow(regions)
-    rank(parts, body_size, {sheet.number for sheet in sheets if sheet.ocr})
+    rank(parts, sheets, body_size)
     writer = _Writer(Hyphens(sheets))
     for part in parts:
         writer.add(part)
@@ -57,6 +55,10 @@ def _pages(sheets: list[Sheet], boxes: list[Box]) -> tuple[Page, ...]:
             spans.append((blank.pop(), place, place))
         spans.append((number, start, end))
     return tuple(Page(n, sheets[n - 1].label or str(n), start, end, sheets[n - 1].ocr) for n, start, end in spans[:-1])
+
+
+def _words(row: Row) -> list[str]:
+    return [run.text for cell in row for run in cell]
 
 
 class _Writer:
@@ -112,10 +114,11 @@ class _Writer:
         rows = [table.header, *table.rows] if table.header else table.rows
         page = next(run.page for cell in rows[0] for run in cell)
         step = -1 if is_right_to_left("".join(run.text for cell in rows[0] for run in cell)) else 1
-        captions, headers = self._captions(page), []
+        named, captions = table.header, self._captions(page)
+        headers: list[Link] = []
         if self._last and self._continues(table, page):
-            _, _, headers, earlier = self._last
-            captions = captions or earlier
+            last, _, headers, earlier = self._last
+            named, captions = last.header, captions or earlier
         if table.header and (header := self._add_row(table.header[::step], captions)):
             headers = [link("header", header)]
         blocks: list[Block | None] = []
@@ -125,7 +128,7 @@ class _Writer:
                 [*(span for span in above.context if span.role == "lead_in"), link("lead_in", above)] if above else []
             )
             blocks.append(self._add_row(row[::step], [*captions, *headers, *labels]))
-        self._since, self._last = [], (table, page, headers, captions)
+        self._since, self._last = [], (replace(table, header=named), page, headers, captions)
 
     def _continues(self, table: Table, page: int) -> bool:
         """Whether this is more of the last table, with nothing between them but footnotes and a page break."""
@@ -137,7 +140,7 @@ class _Writer:
         if page - last_page > 1:
             return False
         if table.header:
-            return True
+            return last.header is not None and _words(table.header) == _words(last.header)
         pairs = zip(last.columns, table.columns, strict=False)
         return len(last.columns) == len(table.columns) and all(min(a[1], b[1]) > max(a[0], b[0]) - 15 for a, b in pairs)
 
@@ -153,7 +156,7 @@ class _Writer:
             elif is_caption(block.text) and len(block.text) < _LONGEST_CAPTION and near:
                 found.append(link("caption", block))
                 break
-            elif short and (_UNIT.search(block.text) or (near and len(found) < 3 and not is_figure(block.text))):
+            elif short and (UNIT.search(block.text) or (near and len(found) < 3 and not is_figure(block.text))):
                 found.append(link("caption", block))
             else:
                 start, end = sentence_spans(block.text)[-1]

@@ -15,6 +15,8 @@ _NUMBER = r"[$€£]?\d+(?:[.,:/\-٫٬]\d+)*%?"
 # Numbers stand alone, unless they are among left-to-right words.
 _FORWARDS = re.compile(rf"(?:{_NUMBER})?(?!\d){_LTR}(?:[^{_RTL}]*{_LTR})?|{_NUMBER}")
 _BACKWARDS = re.compile(rf"[{_RTL}](?:[\W\d{_RTL}]*[{_RTL}])?")
+# A space that was typed after a Latin word is often drawn on its other side.
+_GLUED = re.compile("(?<=[A-Za-z])(?=[\u05d0-\u05ea\u0621-\u064a])")
 _SHAPED = re.compile("[\ufb1d-\ufdff\ufe70-\ufefc]+")
 
 
@@ -36,6 +38,7 @@ def in_seen_order(glyphs: Glyphs, quarters: int) -> Glyphs:
 
 def logical(seen: str) -> str:
     text = _reversed(seen) if is_right_to_left(seen) else _BACKWARDS.sub(lambda found: _reversed(found[0]), seen)
+    text = _GLUED.sub(" ", text)
     return _SHAPED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
 
 

@@ -79,20 +79,24 @@ def _columned(band: list[Run], x: float) -> list[Run]:
             strips.append([])
         strips[-1].append(run)
         floor = max(floor, run.bottom)
-    held = [
-        place for place, strip in enumerate(strips) if any(x <= run.left < x + 30 and _is_prose(run) for run in strip)
-    ]
+    weights = [sum(x <= run.left < x + 30 and _is_prose(run) for run in strip) for strip in strips]
+    held = [place for place, weight in enumerate(weights) if weight]
     if not held:
         return []
     first, last = held[0], held[-1] + 1
-    left, right = _sides([run for strip in strips[first:last] for run in strip], x)
+    core = weights.index(max(weights))
+    left, right = _sides(strips[core], x)
+    if left and min(run.order for run in right) > max(run.order for run in left) >= 0:
+        first, last = core, core + 1
+    else:
+        left, right = _sides([run for strip in strips[first:last] for run in strip], x)
     if not left:
         return []
     # The rest of either column is known by when it was drawn.
     right_starts, left_ends = min(run.order for run in right), max(run.order for run in left)
-    while last < len(strips) and all(run.order <= right_starts for run in strips[last] if run.left < x):
+    while last < len(strips) and all(run.order < right_starts for run in strips[last] if run.left < x):
         last += 1
-    while first and all(run.order >= left_ends for run in strips[first - 1] if run.left >= x):
+    while first and all(run.order > left_ends for run in strips[first - 1] if run.left >= x):
         first -= 1
     band = [run for strip in strips[first:last] for run in strip]
     return band if _are_columns(band, x) else []

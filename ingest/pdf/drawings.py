@@ -7,7 +7,7 @@ import numpy as np
 import pypdfium2 as pdfium
 
 from .document import Floats, Ints, addresses, outputs, results
-from .geometry import flipped, turned
+from .geometry import flipped
 from .layout import Rule
 
 _DEEPEST_FORM = 8
@@ -61,13 +61,12 @@ def level_rules(shapes: Floats) -> list[Rule]:
     thin = shapes[(height <= 3) & (width > height)]
     rules: list[Rule] = []
     for y, left, right in sorted(np.column_stack([((thin[:, 1] + thin[:, 3]) / 2).round(), thin[:, ::2]]).tolist()):
-        if rules and rules[-1].y == y and left < rules[-1].right + 1:
-            rules[-1] = Rule(y, rules[-1].left, max(right, rules[-1].right))
+        if rules and rules[-1].at == y and left < rules[-1].end + 2:
+            rules[-1] = Rule(y, rules[-1].start, max(right, rules[-1].end))
         else:
             rules.append(Rule(y, left, right))
     return rules
 
 
-def upright_rules(shapes: Floats, quarters: int) -> Floats:
-    shapes = turned(shapes, quarters)
-    return shapes[(shapes[:, 2] - shapes[:, 0] <= 3) & (shapes[:, 3] - shapes[:, 1] > 5)]
+def upright_rules(shapes: Floats) -> list[Rule]:
+    return [rule for rule in level_rules(shapes[:, [1, 0, 3, 2]]) if rule.end - rule.start > 6]

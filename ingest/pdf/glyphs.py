@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +16,7 @@ from .geometry import flipped, turned
 SLANTED = 4
 _LINE_END_HYPHENS = (0x02, 0xAD, 0xFFFE)
 _SPACES = (0x09, 0x20, 0xA0, 0x2002, 0x2003, 0x2009, 0x202F, 0x3000)
-_BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|-bd|,bd", re.IGNORECASE)
+_BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|-bd|,bd", re.IGNORECASE)
 
 
 @dataclass
@@ -41,6 +42,9 @@ class Words:
     baselines: Floats
     sizes: Floats
     bold: Mask
+    # Places in `font_names`, whose first is empty.
+    fonts: Ints
+    font_names: list[str]
 
 
 def glyphs_of(text: pdfium.PdfTextPage) -> Glyphs:
@@ -103,15 +107,20 @@ def words_of(text: pdfium.PdfTextPage, glyphs: Glyphs, quarters: int) -> Words:
     baselines = turned(np.hstack([origins, origins]), quarters)[:, 1]
     left, right = np.minimum.reduceat(left, starts), np.maximum.reduceat(right, starts)
     boxes = np.column_stack([left, baselines - 0.8 * sizes, right, baselines + 0.2 * sizes])
-    return Words(starts, boxes, baselines, sizes, _bold(text, first))
+    return Words(starts, boxes, baselines, sizes, *_styles(text, first))
 
 
-def _bold(text: pdfium.PdfTextPage, index: list[int]) -> Mask:
+def _styles(text: pdfium.PdfTextPage, index: list[int]) -> tuple[Mask, Ints, list[str]]:
     objects, owner = np.unique(addresses("FPDFText_GetTextObject", text.raw, index), return_inverse=True)
     fonts, font = np.unique(addresses("FPDFTextObj_GetFont", None, objects.tolist()), return_inverse=True)
-    name, bold = ctypes.create_string_buffer(256), []
+    name, names = ctypes.create_string_buffer(256), [""]
     for address in fonts.tolist():
         name.value = b""
         pdfium.raw.FPDFFont_GetBaseFontName(ctypes.cast(address, pdfium.raw.FPDF_FONT), name, len(name))
-        bold.append(bool(_BOLD.search(name.value)))
-    return np.array(bold)[font][owner]
+        names.append(sys.intern(name.value.decode("latin-1").rpartition("+")[2]))
+    # A font without a bold face is made bold by drawing its outline too.
+    outlined = (
+        results("FPDFTextObj_GetTextRenderMode", None, objects.tolist()) == pdfium.raw.FPDF_TEXTRENDERMODE_FILL_STROKE
+    )
+    bold = np.array([bool(_BOLD.search(name)) for name in names])[font + 1] | outlined
+    return bold[owner], font[owner] + 1, names

@@ -15,12 +15,17 @@ _YEAR = re.compile(r"(?:19|20)\d\d(?: ?[(\[]\w{1,2}[)\]]|\*)*")
 _OPENERS = {"$", "€", "£", "¥", "(", "$(", "$ (", "($", "US$"}
 _CLOSERS = {"%", ")", ")%", "%)", ") %", "% )", "pts", "bps"}
 _NOTE_MARK = re.compile(r"(?:[(\[]\w{1,2}[)\]],? ?)+|[*†‡]+")
-_TRAILING_OPENER = re.compile(r"(?<=[\d)%—–-]) ?([$€£¥])$")
+_DIVISION = re.compile(r"(?i:item|section|article|note|part|chapter) [\dIVX][\dA-Z.]*")
+_TRAILING_OPENER = re.compile(r"(?:(?<=[\d)%—–-])| )([$€£¥])$")
 
 
 def is_figure(text: str) -> bool:
     """A number that is a table's data. A bare year is more often a column's name."""
     return bool(_FIGURE.fullmatch(text)) and not _YEAR.fullmatch(text)
+
+
+def has_data(cells: list[Run]) -> bool:
+    return any(is_figure(cell.text) for cell in cells[1:])
 
 
 def is_year(text: str) -> bool:
@@ -45,17 +50,23 @@ def cells_of(line: Line) -> list[Run]:
             cells[-1] = merged(last, run)._replace(right=last.right, size=last.size, top=last.top, bottom=last.bottom)
         elif last.text in BULLETS or (len(cells) == 1 and len(line.runs) == 2 and _opens_item(last, run)):
             cells[-1] = merged(last, run)
-        elif last.text[-1] in "$€£¥" and (sign := _TRAILING_OPENER.search(last.text)):
+        elif last.text[-1] in "$€£¥" and _FIGURE.match(run.text) and (sign := _TRAILING_OPENER.search(last.text)):
             cells[-1] = last._replace(text=last.text[: sign.start()], right=last.right - 0.8 * last.size)
             cells.append(run._replace(text=sign[1] + run.text))
         else:
             cells.append(run)
-    return cells
+    return [cell._replace(text=_tight(cell.text)) if " %" in cell.text or "$ " in cell.text else cell for cell in cells]
+
+
+def _tight(text: str) -> str:
+    return text.replace(" %", "%").replace("$ ", "$") if _FIGURE.fullmatch(text) else text
 
 
 def _opens_item(marker: Run, text: Run) -> bool:
     near = text.left - marker.right < 6 * text.size
     marks = MARKER.fullmatch(marker.text) or _NOTE_MARK.fullmatch(marker.text) or marker.size < 0.85 * text.size
+    if marker.bold and text.bold and _DIVISION.fullmatch(marker.text):
+        return True
     return near and len(marker.text) < 10 and bool(marks) and not is_figure(text.text)
 
 
@@ -101,6 +112,8 @@ def columns_of(lines: list[list[Run]]) -> list[Column]:
         (columns[at + 1][0] - columns[at][1], at)
         for at in range(len(columns) - 1)
         if 2 * len(users[at] & users[at + 1]) <= (bridges[at] if bridges[at] > 2 else 0)
+        # A single line with a wide space in it makes no column.
+        or (len(users[at]) == 1 < len(users[at + 1]) - 1 and columns[at + 1][0] - columns[at][1] < 7)
     ]:
         at = min(joins)[1]
         columns[at : at + 2] = [(columns[at][0], columns[at + 1][1])]

@@ -6,6 +6,10 @@ from bisect import bisect_left
 from .grid import Column, column_of, touched
 from .layout import Row, Rule, Run
 
+UNIT = re.compile(
+    r"\b(?:in (?:\S+ )?|\(|\$ ?)(?:millions|thousands|billions)\b|\((?:millions|thousands|billions)|\$000|单位",
+    re.IGNORECASE,
+)
 _PERIOD = re.compile(r"\b(ended|ending|as of|as at|months|weeks|quarters?|years?|fiscal|december)\b", re.IGNORECASE)
 
 
@@ -17,6 +21,9 @@ def header_row(lines: list[list[Run]], columns: list[Column], rules: list[Rule])
         for at, cell in enumerate(cells):
             own = column_of(columns, cell)
             stub = cell.left < columns[0][0] + 2 * cell.size
+            # The unit of the whole table is often set flush right, over the last columns.
+            if len(cells) == 1 and cell.text[0] == "(" and UNIT.search(cell.text):
+                own, stub = 0, True
             for column in [own] if stub else _span(cells, at, columns, rules, below) or [own]:
                 row[column].append(cell)
     return row
@@ -33,8 +40,8 @@ def _span(cells: list[Run], at: int, columns: list[Column], rules: list[Rule], b
         other.right > cell.left - 3 * cell.size and other.left < cell.right + 3 * cell.size for other in below
     )
     rule = _underline(cell, below, rules)
-    if rule and start <= rule.left + cell.size and rule.right - cell.size <= end:
-        return [column for column in free if rule.left < centres[column] < rule.right]
+    if rule and start <= rule.start + cell.size and rule.end - cell.size <= end:
+        return [column for column in free if rule.start < centres[column] < rule.end]
     over = [column for column in touched(columns, cell.left + 2, cell.right - 2) if column in free]
     names = len({column_of(columns, other) for other in below} - {0})
     fewer = sum(other.left > columns[0][1] for other in cells) < names
@@ -59,11 +66,12 @@ def _underline(cell: Run, below: list[Run], rules: list[Rule]) -> Rule | None:
     middle = (cell.left + cell.right) / 2
     reach = cell.bottom + 0.7 * cell.size
     for other in below:
-        if abs(other.left + other.right - 2 * middle) < cell.size and other.top < reach:
+        lowest = other.bottom > below[-1].top
+        if abs(other.left + other.right - 2 * middle) < cell.size and other.top < reach and not lowest:
             reach = other.bottom + 0.7 * cell.size
     for rule in rules[bisect_left(rules, (cell.bottom - 0.3 * cell.size,)) :]:
-        if rule.y > reach:
+        if rule.at > reach:
             break
-        if rule.left < middle < rule.right:
+        if rule.start < middle < rule.end:
             return rule
     return None

@@ -56,7 +56,7 @@ class Hyphens:
         solid, hyphened = self._words[first + second], self._words[f"{first}-{second}"]
         if solid or hyphened:
             return hyphened >= solid
-        if compound or not self._breaks_words:
+        if compound or len(first) == 1 or not self._breaks_words:
             return True
         if second in _SUFFIXES:
             return False

@@ -33,19 +33,24 @@ class Run(NamedTuple):
     order: int
     page: int
     box: tuple[float, ...]
+    # Empty where it has several, or none that is known.
+    font: str = ""
 
 
 class Rule(NamedTuple):
-    """A level line drawn on the page."""
+    """A line drawn on the page: level at y = `at`, or upright at x = `at`."""
 
-    y: float
-    left: float
-    right: float
+    at: float
+    start: float
+    end: float
 
 
 @dataclass
 class Sheet:
-    """What one page shows. `asides` run in another direction than the rest, like a stamp in the margin."""
+    """What one page shows. `asides` run in another direction than the rest, like a stamp in the margin.
+
+    `rules` are level and `borders` upright, each sorted by place.
+    """
 
     number: int
     label: str = ""
@@ -53,6 +58,7 @@ class Sheet:
     runs: list[Run] = field(default_factory=list)
     asides: list[Run] = field(default_factory=list)
     rules: list[Rule] = field(default_factory=list)
+    borders: list[Rule] = field(default_factory=list)
     ocr: bool = False
     unread: bool = False
     unread_picture: bool = False
@@ -124,7 +130,9 @@ def merged(first: Run, second: Run, space: str = " ") -> Run:
     main = first if first.right - first.left >= second.right - second.left else second
     before, after = in_reading_order([first, second])
     text, right, box = before.text + space + after.text, max(first.right, second.right), box_around([first, second])
-    return Run(text, first.left, main.top, right, main.bottom, main.size, main.bold, main.order, main.page, box)
+    return Run(
+        text, first.left, main.top, right, main.bottom, main.size, main.bold, main.order, main.page, box, main.font
+    )
 
 
 def _joined(runs: list[Run]) -> list[Run]:

@@ -12,7 +12,7 @@ _ZONE = 0.16
 _MOST_LINES = 3
 _DIGITS = re.compile(r"\d+")
 _FOLIO = re.compile(
-    r"(?i:page |p\. ?|seite )?[-–—\[( ]*((?:[A-Z]{1,3}-)?\d{1,4}|[ivx]{1,6})(?:(?: of | von | ?/ ?)\d+)?[-–—\]) ]*"
+    r"(?i:page |p\. ?|seite )?[-–—\[( ]*((?:[A-Z]{1,3}-)?\d{1,6}|[ivx]{1,6})(?:(?: of | von | ?/ ?)\d+)?[-–—\]) ]*"
 )
 _ROMAN = {"i": 1, "v": 5, "x": 10}
 
@@ -59,7 +59,8 @@ def _edges(sheet: Sheet) -> list[list[_Candidate]]:
         edge = []
         for place, line in enumerate(lines[:_MOST_LINES]):
             depth = line.bottom / sheet.height if at_top else 1 - line.top / sheet.height
-            if len(line.runs) > 5 or (depth > _ZONE and not (place == 0 and _FOLIO.fullmatch(line.text))):
+            # A page printed from the web has its footer wherever its text ends.
+            if len(line.runs) > 5 or (depth > _ZONE and (place or (at_top and not _FOLIO.fullmatch(line.text)))):
                 break
             inner = lines[place + 1] if place + 1 < len(lines) else None
             gap = max(inner.top - line.bottom, line.top - inner.bottom) if inner else sheet.height
@@ -104,8 +105,12 @@ def _repeated(group: list[_Candidate], pages: int, body_size: float, numbered: b
     found = []
     for candidate in group:
         line, count = candidate.line, len(places[candidate.at_top, round(candidate.depth * 150)])
+        if numbered and (_FOLIO.fullmatch(line.text) or (len(line.runs) > 1 and len(group) > 5)):
+            count = len(group)
+        elif candidate.depth > _ZONE:
+            continue
         in_margin = candidate.depth < _MARGIN
-        titled = line.size > 1.2 * body_size or (numbered and line.bold and not in_margin and len(line.runs) == 1)
+        titled = line.size > 1.25 * body_size or (numbered and line.bold and not in_margin and len(line.runs) == 1)
         # A statement's title stands on each of its two or three pages, and is no running header.
         if not titled and count >= max(2, min(4 if in_margin else 6, (pages + 1) // 2)):
             found.append(candidate)

@@ -11,7 +11,7 @@ from PIL import Image
 
 from ...core.privacy import switch_off_telemetry
 from .document import Floats
-from .geometry import centred_in, shares
+from .geometry import shares
 from .layout import Run, Sheet
 from .runs import tidy
 
@@ -85,14 +85,22 @@ def _upright(image: Image.Image) -> _Found:
     return found
 
 
-def scanned_sheet(image: Image.Image, number: int, own: Sequence[Run] = ()) -> Sheet:
-    """`own` is text that the page is known to show. The sheet is `unread` if there is ink that could not be made out."""
-    if is_blank(image):
-        return Sheet(number)
+def scale_for(width: float, height: float, longest_side: int) -> float:
+    """What brings a page to the size for reading. A till roll or a long screenshot may be up to three times as long."""
+    return longest_side / max(min(max(width, height), 1.5 * min(width, height)), max(width, height) / 3, 1)
+
+
+def scanned_sheet(image: Image.Image, number: int, length: float = _PAGE_POINTS) -> tuple[Sheet, int]:
+    """The sheet, whose longer side is `length` points, and the anticlockwise turns that made its text level.
+
+    It is `unread` if there is ink that could not be made out.
+    """
+    if _is_blank(image):
+        return Sheet(number), 0
     found = _upright(image) if min(image.size) > 8 else None
     if found is None or found.confidence < _LEGIBLE:
-        return Sheet(number, unread=True)
-    corners, points = found.corners, _PAGE_POINTS / max(found.size)
+        return Sheet(number, unread=True), 0
+    corners, points = found.corners, length / max(found.size)
     shown = shares(
         np.hstack([corners.min(axis=1), corners.max(axis=1)]), np.array([[0, 0, *found.size]]), found.quarters
     )
@@ -125,22 +133,13 @@ def scanned_sheet(image: Image.Image, number: int, own: Sequence[Run] = ()) -> S
                     tuple(box),
                 )
             )
-    new = _without(runs, own)
-    missed = found.widths[found.scores < _LEGIBLE].sum() > 0.25 * found.widths.sum()
-    # Where OCR has seen the page's own text, its reading stands in for it; the rest is kept aside.
-    asides = _without(list(own), runs)
-    return Sheet(number, height=found.size[1] * points, runs=runs, asides=asides, ocr=bool(new), unread=bool(missed))
+    missed = bool(found.widths[found.scores < _LEGIBLE].sum() > 0.25 * found.widths.sum())
+    return Sheet(
+        number, height=found.size[1] * points, runs=runs, ocr=bool(runs), unread=missed or not runs
+    ), found.quarters
 
 
-def _without(runs: list[Run], others: Sequence[Run]) -> list[Run]:
-    """The runs that do not lie on any of the others."""
-    if not runs or not others:
-        return runs
-    covered = centred_in(np.array([run.box for run in runs]), np.array([run.box for run in others])).any(axis=1)
-    return [run for run, gone in zip(runs, covered, strict=True) if not gone]
-
-
-def is_blank(image: Image.Image) -> bool:
+def _is_blank(image: Image.Image) -> bool:
     """Whether there is no more ink than a scanner's specks."""
     grey = np.asarray(image.convert("L").reduce(2) if min(image.size) > 1 else image.convert("L")).astype(np.int16)
     return bool((abs(grey - int(np.median(grey))) > 40).sum() < 20)

@@ -9,8 +9,8 @@ from .tables import split_tables
 Part = Paragraph | Table
 
 _CLOSED = re.compile(r"[.!?:。！？：؟][\"'”’)\]]*(?: \[[\w, ]+\])?$")
-_ITEM_ENDED = re.compile(r"(?:[;,:—]|\b(?:and|or))$")
-_NOTE_OPENING = re.compile(r"\[\w{1,3}\]|\(?\d{1,3}[).]?(?: |(?=[A-Z]))|[*†‡§¹²³⁴⁵⁶⁷⁸⁹]")
+_ITEM_ENDED = re.compile(r"(?:[;:—]|; (?:and|or))$")
+_NOTE_OPENING = re.compile(r"\[\w{1,3}\]|\(?\d{1,3}[).]?(?: |(?=[A-Z]))|[*∗†‡§¶¹²³⁴⁵⁶⁷⁸⁹]")
 _CAPTION = re.compile(r"(?i:table|figure|fig\.|exhibit|tabelle|abbildung|tableau|tabla|表|图) ?[\dIVXA-Z]")
 
 
@@ -29,7 +29,7 @@ def parts_of(lines: list[Line], sheet: Sheet, body_size: float) -> list[Part]:
         (b.bottom - a.bottom) / b.size for a, b in pairwise(lines) if abs(a.size - b.size) < 0.5 and _runs_on(a, b)
     )
     pitch = min(max(steps[len(steps) // 2], 1), 2.6) if steps else 1.25
-    for is_table, group in groupby(split_tables(lines, sheet.rules), key=lambda piece: isinstance(piece, Table)):
+    for is_table, group in groupby(split_tables(lines, sheet), key=lambda piece: isinstance(piece, Table)):
         pieces = list(group)
         if is_table:
             parts += [piece for piece in pieces if isinstance(piece, Table)]
@@ -77,7 +77,12 @@ def _joins(paragraph: Paragraph, line: Line, edges: tuple[float, float], pitch: 
     if step > max(usual, 1) * 1.2 + 0.1 + 0.2 * ocr:
         return lower and not closed and not marked and step < 2.6 and (full or len(last.text) > 40)
     if marked and (
-        closed or not full or len(line.runs) > 1 or _ITEM_ENDED.search(last.text) or _next_item(paragraph, line)
+        closed
+        or not full
+        or len(line.runs) > 1
+        or line.left > last.left + size
+        or _ITEM_ENDED.search(last.text)
+        or _next_item(paragraph, line)
     ):
         return False
     if lower and not closed:
@@ -101,11 +106,13 @@ def _joins(paragraph: Paragraph, line: Line, edges: tuple[float, float], pitch: 
 
 
 def _next_item(paragraph: Paragraph, line: Line) -> bool:
-    return (
-        paragraph.kind == "item"
-        and abs(paragraph.lines[0].left - line.left) < 1
-        and (len(paragraph.lines) == 1 or paragraph.lines[1].left > line.left + 1)
-    )
+    """Whether the line starts where the item did, and not as an "(ii)" that happens to open a line of it."""
+    first = paragraph.lines[0]
+    if paragraph.kind != "item" or abs(first.left - line.left) > 1:
+        return False
+    if len(paragraph.lines) > 1:
+        return abs(paragraph.lines[1].left - line.left) > 1
+    return not re.search(r" \((?:i|a|1)\) ", first.text)
 
 
 def _mark_notes(parts: list[Part], sheet: Sheet, body_size: float) -> None:
@@ -128,8 +135,11 @@ def flow(regions: list[list[Part]]) -> list[Part]:
     parts: list[Part] = []
     for region in regions:
         open_ = _last_prose(parts)
+        adjacent = open_ is next(
+            (part for part in reversed(parts) if isinstance(part, Table) or part.kind != "note"), None
+        )
         for place, part in enumerate(region[:4] if open_ else []):
-            if open_ and isinstance(part, Paragraph) and _carries_on(open_, part, open_ is parts[-1] and not place):
+            if open_ and isinstance(part, Paragraph) and _carries_on(open_, part, adjacent and not place):
                 open_.lines += part.lines
                 open_.margin = part.margin
                 region = region[:place] + region[place + 1 :]
@@ -161,4 +171,4 @@ def _carries_on(paragraph: Paragraph, following: Paragraph, adjacent: bool) -> b
         return full or len(last.text) > 25
     lone = len(paragraph.lines) == 1 and not last.text.rpartition(" ")[2].islower() and last.text.isascii()
     same = last.bold == line.bold and abs(last.size - line.size) < 0.07 * line.size and not line.text.isupper()
-    return (full or is_right_to_left(last.text)) and same and not lone and not (is_caption(line.text) and not adjacent)
+    return (full or is_right_to_left(last.text)) and same and adjacent and not lone

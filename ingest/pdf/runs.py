@@ -11,10 +11,10 @@ from .bidi import has_right_to_left, in_seen_order, logical
 from .document import Floats, Mask
 from .geometry import page_box, shares, turned
 from .glyphs import Glyphs, Words, words_of
-from .layout import CJK, Run
+from .layout import CJK, Rule, Run
 
 _SPACED_IDEOGRAPHS = re.compile(f"(?<=[{CJK}]) (?=[{CJK}])")
-_LEADERS = re.compile(r" ?(?:[.·…] ?){5,}|_{4,}")
+_LEADERS = re.compile(r" ?(?:[.·…] ?){5,}| \.\.(?:\.\.)?$|_{4,}")
 # Symbol fonts put their bullets and check boxes in the private use area.
 _SYMBOLS = {0xF0B7: "•", 0xF0A7: "▪", 0xF0D8: "➢", 0xF076: "❖", 0xF0FC: "✓", 0xF0A8: "☐", 0xF0FE: "☒", 0xF078: "☒"}
 _ACCENTS = dict(zip("´¨ˆ˜¸ˇ˚˘", "\u0301\u0308\u0302\u0303\u0327\u030c\u030a\u0306", strict=True))
@@ -26,7 +26,7 @@ _MARK = re.compile(r"(?:\d{1,3}|[a-z])(?:[,–-] ?(?:\d{1,3}|[a-z]))*")
 
 
 def runs_of(
-    page: pdfium.PdfPage, text: pdfium.PdfTextPage, number: int, glyphs: Glyphs, quarters: int, borders: Floats
+    page: pdfium.PdfPage, text: pdfium.PdfTextPage, number: int, glyphs: Glyphs, quarters: int, borders: list[Rule]
 ) -> list[Run]:
     """The runs of glyphs that `quarters` turns make level. `borders` are the upright rules, turned likewise."""
     if mixed := has_right_to_left(glyphs):
@@ -34,7 +34,7 @@ def runs_of(
     words = words_of(text, glyphs, quarters)
     gaps = (words.boxes[:, 0] - np.roll(words.boxes[:, 2], 1)) / np.maximum(words.sizes, np.roll(words.sizes, 1))
     spaced = glyphs.spaced[words.starts] | (gaps > np.where(glyphs.fed[words.starts], 0.1, 0.25))
-    firsts = np.flatnonzero(_breaks(glyphs, words, gaps, borders))
+    firsts = np.flatnonzero(_breaks(glyphs, words, gaps, np.array(borders)))
     ends = np.append(firsts[1:], len(gaps))
     string = np.insert(glyphs.codes, words.starts[spaced], 32).astype("<u4").tobytes().decode("utf-32-le")
     offsets = np.append(words.starts + np.cumsum(spaced) - spaced, len(string))
@@ -46,6 +46,7 @@ def runs_of(
     sizes = words.sizes[main]
     raised = (words.sizes < 0.9 * sizes[run]) & (words.baselines < (words.baselines[main] - 0.15 * sizes)[run])
     bold = np.add.reduceat(lengths * words.bold, firsts) > 0.9 * np.add.reduceat(lengths * ~raised, firsts)
+    fonts = np.where(np.add.reduceat((words.fonts != words.fonts[main][run]) & ~raised, firsts), 0, words.fonts[main])
     boxes = words.boxes[main]
     boxes[:, 0], boxes[:, 2] = (
         np.minimum.reduceat(words.boxes[:, 0], firsts),
@@ -65,10 +66,11 @@ def runs_of(
         sizes.tolist(),
         bold.tolist(),
         shown.round(4).tolist(),
+        fonts.tolist(),
     )
     return [
-        Run(tidied, box[0], box[1], box[2], box[3], size, heavy, order, number, tuple(place))
-        for order, (raw, box, size, heavy, place) in enumerate(zip(*columns, strict=True))
+        Run(tidied, box[0], box[1], box[2], box[3], size, heavy, order, number, tuple(place), words.font_names[font])
+        for order, (raw, box, size, heavy, place, font) in enumerate(zip(*columns, strict=True))
         if (tidied := tidy(raw))
     ]
 
@@ -89,10 +91,10 @@ def _breaks(glyphs: Glyphs, words: Words, gaps: Floats, borders: Floats) -> Mask
         open_ = np.flatnonzero(~breaks & (gaps > 0.05))
         between = words.boxes[open_].copy()
         between[:, 0], between[:, 2] = words.boxes[open_ - 1, 2], between[:, 0].copy()
-        x, y = (borders[:, 0] + borders[:, 2]) / 2, words.baselines[open_, None] - 0.3 * sizes[open_, None]
+        y = words.baselines[open_, None] - 0.3 * sizes[open_, None]
         for part in range(0, len(borders), 256):
-            xs, tops, bottoms = x[part : part + 256], borders[part : part + 256, 1], borders[part : part + 256, 3]
-            crossed = (between[:, :1] - 0.5 < xs) & (xs < between[:, 2:3] + 0.5) & (tops < y) & (y < bottoms)
+            xs, tops, bottoms = borders[part : part + 256].T
+            crossed = (between[:, :1] - 1 < xs) & (xs < between[:, 2:3] + 1) & (tops < y) & (y < bottoms)
             breaks[open_] |= crossed.any(axis=1)
     return np.asarray(breaks)
 

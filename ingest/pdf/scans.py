@@ -13,7 +13,7 @@ from ...core.reading import Reading
 from .. import limits
 from .assembly import assemble
 from .layout import Sheet
-from .ocr import LONGEST_SIDE, scanned_sheet
+from .ocr import LONGEST_SIDE, scale_for, scanned_sheet
 
 _FORMATS = ("PNG", "JPEG", "TIFF")
 # What Pillow raises on a damaged file.
@@ -33,7 +33,7 @@ def read_image(data: bytes, *, on_page: Callable[[], None] | None = None) -> Rea
                     raise
                 sheets.append(Sheet(number, unread=True))
             else:
-                sheets.append(scanned_sheet(picture, number))
+                sheets.append(scanned_sheet(picture, number)[0])
             if on_page:
                 on_page()
     return assemble(sheets)
@@ -80,7 +80,6 @@ def displayed(image: Image.Image, number: int, longest_side: int) -> Image.Image
     # A fax has half as many rows to the inch as columns.
     stretch = across / down if down > 0 and 0.3 < across / down < 3 else 1
     width, height = picture.width, picture.height * stretch
-    # A till roll or a long screenshot is limited by its area, so that it keeps its width.
-    scale = min(1, longest_side / min(max(width, height), 1.5 * min(width, height)))
+    scale = min(1, scale_for(width, height, longest_side))
     size = max(round(width * scale), 1), max(round(height * scale), 1)
     return picture.resize(size, Image.Resampling.LANCZOS).convert("RGB")

@@ -1,16 +1,18 @@
 """Extracts what one PDF page shows, from its text or, where it has none, by OCR."""
 
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pypdfium2 as pdfium
+from PIL import ImageDraw
 
 from .drawings import Drawings, drawings_of, level_rules, upright_rules
 from .fields import field_runs
-from .geometry import areas, page_box, shares, turned
+from .geometry import areas, centred_in, page_box, shares, turned
 from .glyphs import SLANTED, Glyphs, directions_of, glyphs_of
 from .layout import Run, Sheet
-from .ocr import LONGEST_SIDE, scanned_sheet
+from .ocr import LONGEST_SIDE, scale_for, scanned_sheet
 from .runs import runs_of, tidy
 from .visibility import hidden
 
@@ -18,6 +20,10 @@ from .visibility import hidden
 _STAMP_CHARACTERS = 300
 # Letters drawn as outlines take a shape each.
 _OUTLINED_SHAPES = 200
+_MOST_PICTURES = 2000
+# The shares of a page with text of its own from which its pictures are reported as unread, and are read.
+_NOTABLE_PICTURES = 0.15
+_LARGE_PICTURES = 0.35
 
 
 def sheet_of(page: pdfium.PdfPage, number: int) -> Sheet:
@@ -34,12 +40,19 @@ def sheet_of(page: pdfium.PdfPage, number: int) -> Sheet:
             quarters = _add_text(sheet, page, text, glyphs, drawings)
     corner = turned(page_box(page), quarters)[0]
     sheet.height = float(corner[3] - corner[1])
-    sheet.rules = level_rules(turned(drawings.shapes, quarters) - np.tile(corner[:2], 2))
-    pictured = float(areas(shares(drawings.pictures, page_box(page))).sum())
-    if garbled or (not sheet.ocr and _needs_ocr(len(glyphs.codes), pictured, drawings)):
-        return _with_ocr(sheet, page)
+    shapes = turned(drawings.shapes, quarters) - np.tile(corner[:2], 2)
+    sheet.rules, sheet.borders = level_rules(shapes), upright_rules(shapes)
     sheet.runs += field_runs(page, number, quarters)
-    sheet.unread_picture = pictured > 0.25 and not sheet.ocr
+    if sheet.ocr and not garbled:
+        return sheet
+    characters = 0 if garbled else len(glyphs.codes)
+    # A picture with the page's text all over it is a background.
+    pictures = drawings.pictures[areas(shares(drawings.pictures, page_box(page))) > 0.002][:_MOST_PICTURES]
+    pictures = pictures[centred_in(glyphs.boxes[:characters], pictures).sum(axis=0) < _STAMP_CHARACTERS]
+    pictured = float(areas(shares(pictures, page_box(page))).sum())
+    if garbled or _needs_ocr(characters, pictured, drawings):
+        return _with_ocr(sheet, page, quarters)
+    sheet.unread_picture = pictured > _NOTABLE_PICTURES
     return sheet
 
 
@@ -53,7 +66,9 @@ def _add_text(sheet: Sheet, page: pdfium.PdfPage, text: pdfium.PdfTextPage, glyp
         if direction == SLANTED:
             sheet.asides += _slanted_runs(page, sheet.number, chosen)
         else:
-            runs = runs_of(page, text, sheet.number, chosen, direction, upright_rules(drawings.shapes, direction))
+            runs = runs_of(
+                page, text, sheet.number, chosen, direction, upright_rules(turned(drawings.shapes, direction))
+            )
             (sheet.runs if direction == main else sheet.asides).extend(runs)
     return main
 
@@ -78,17 +93,24 @@ def _needs_ocr(characters: int, pictured: float, drawings: Drawings) -> bool:
         return bool(len(drawings.pictures)) or len(drawings.shapes) > 5
     if characters < 30 and (pictured > 0.1 or len(drawings.shapes) > _OUTLINED_SHAPES):
         return True
-    return characters < _STAMP_CHARACTERS and pictured > 0.5
+    return pictured > _LARGE_PICTURES
 
 
-def _with_ocr(sheet: Sheet, page: pdfium.PdfPage) -> Sheet:
-    """The page's own text is exact, so OCR only adds what lies elsewhere on it."""
-    scale = LONGEST_SIDE / max(page.get_size())
-    with closing(page.render(scale=scale)) as bitmap:
+def _with_ocr(sheet: Sheet, page: pdfium.PdfPage, quarters: int) -> Sheet:
+    """The page's own text is exact, so it is painted out, and OCR adds only the rest."""
+    with closing(page.render(scale=scale_for(*page.get_size(), LONGEST_SIDE))) as bitmap:
         image = bitmap.to_pil().convert("RGB")
-    own = sheet.runs + sheet.asides
-    scanned = scanned_sheet(image, sheet.number, own)
-    if own and not scanned.ocr:
+    own, draw = sheet.runs + sheet.asides, ImageDraw.Draw(image)
+    for run in own:
+        left, top, right, bottom = (np.array(run.box) * np.tile(image.size, 2) + (-2, -2, 2, 2)).tolist()
+        if bottom - top < 0.1 * image.height or right - left < 0.1 * image.width:
+            draw.rectangle((left, top, right, bottom), fill="white")
+    scanned, turns = scanned_sheet(image, sheet.number, max(page.get_size()))
+    if own and not scanned.runs:
         sheet.unread_picture = scanned.unread
         return sheet
-    return scanned
+    if (page.get_rotation() // 90 - turns) % 4 == quarters:
+        return replace(sheet, runs=sheet.runs + scanned.runs, ocr=scanned.ocr, unread=scanned.unread)
+    if sum(len(run.text) for run in sheet.runs) > sum(len(run.text) for run in scanned.runs):
+        return replace(sheet, asides=sheet.asides + scanned.runs, ocr=True)
+    return replace(scanned, asides=own)
