@@ -12,7 +12,7 @@ from .. import limits
 from ..builder import Builder
 from .decoding import decode
 from .headers import Row
-from .tables import add_table
+from .sheets import add_sheet
 
 # In the order that settles a tie: a comma is the likeliest to be part of a value.
 _DELIMITERS = "\t;|,"
@@ -20,7 +20,7 @@ _DELIMITERS = "\t;|,"
 
 def read_csv(data: bytes) -> Reading:
     builder = Builder()
-    add_table(builder, (Row(cells, f"row {number}") for number, cells in enumerate(csv_rows(data), 1)))
+    add_sheet(builder, (Row(cells, f"row {number}") for number, cells in enumerate(csv_rows(data), 1)))
     return builder.reading()
 
 

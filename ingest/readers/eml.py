@@ -13,7 +13,7 @@ from ...core.reading import Block, Reading
 from .. import limits
 from ..builder import Builder, clean
 from . import formats
-from .decoding import UNSHOWN, decode
+from .decoding import decode, without_colours
 from .html import add_html
 from .text import add_text
 
@@ -51,8 +51,10 @@ def _payload(part: EmailMessage) -> bytes:
 
 
 def _text(part: EmailMessage) -> str:
+    charset = part.get_content_charset("ascii")
     try:
-        text = UNSHOWN.sub("", _payload(part).decode(part.get_content_charset("ascii")))
+        # Mail that says Latin-1 is Windows-1252, with "€" and curly quotes.
+        text = without_colours(_payload(part)).decode("cp1252" if charset in ("iso-8859-1", "latin1") else charset)
     except (LookupError, ValueError):
         text = decode(_payload(part))
     if str(part.get_param("format")).lower() == "flowed":

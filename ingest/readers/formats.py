@@ -77,9 +77,8 @@ def read(name: str, data: bytes, *, password: str | None = None, on_page: Callab
         raise ReadError("the file is empty")
     limits.check(len(data), limits.FILE_BYTES, "bytes")
     module = import_module(reader.module, __package__)
-    reading: Reading
     if reader.name == "pdf":
-        reading = module.read_pdf(data, password, on_page=on_page)
+        reading: Reading = module.read_pdf(data, password, on_page=on_page)
     elif reader.name == "image":
         reading = module.read_image(data, on_page=on_page)
     else:

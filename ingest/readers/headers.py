@@ -62,6 +62,10 @@ def _names_columns(rows: Sequence[Row]) -> bool:
         # Numbers name columns where they count up: "Week, 1, 2, 3".
         names = [first.cells[column] or "" for column in sorted(amounts)]
         counts = len(names) > 2 and names == [str(n) for n in range(1, len(names) + 1)]
+        # Or where they are bare, over amounts of another sort: "Months, 12, 24" over "Basic, 1.5%, 2.0%".
+        below = [row.at(column) or "" for row in body for column in amounts]
+        rising = len(names) > 1 and all(map(str.isdecimal, names)) and names == sorted({*names}, key=int)
+        counts = counts or (rising and all(_FIGURE.fullmatch(cell) and re.search(r"[%$€£]", cell) for cell in below))
         return (counts and 0 not in amounts) or not first.cells[0] or len(first.filled) > 3 * len(amounts) + 3
     if max(len(row.cells) for row in rows) == 2:
         # A form: labels on the left, and values of all sorts on the right.

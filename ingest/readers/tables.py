@@ -202,7 +202,10 @@ def _add_rows(builder: Builder, grid: Sequence[Row], gaps: set[int], start: int,
         builder.add("row", text, locator=row.locator, context=[*context, *section])
         if section and _TOTAL.match(text):
             section = []
-        previous, index = row, end + 1
+        # The row that a new header is held against: the last one with amounts, if a gap comes next.
+        if previous is None or not (end + 1 in gaps and figures(previous) and not figures(row)):
+            previous = row
+        index = end + 1
     return index
 
 

@@ -19,6 +19,7 @@ _DIVISION = re.compile(
     r"(?i:(part|book|title|chapter|schedule|exhibit|annex|appendix)|article|section|§) ?(?:[\dIVXLC]+|[A-Z])\b"
     r"(?!.* [a-z]+\.$)|第[\d一二三四五六七八九十百]+(?:([章编編部])|[条條节節])(?!.*。)"
 )
+_SIGN_OFF = re.compile(r"(?:\w+ )?(?:regards|sincerely|faithfully|truly|wishes|best|thanks|thank you),?", re.I)
 _COLUMN_GAP = re.compile(r"(?<! ) *\t *|(?<! ) +\| +|(?<=\S) {3,}|(?<=[^\s.!?:;)\"]) {2}")
 # An "or" on a line of its own hangs under the clause before it, so that the list goes on.
 _CONJUNCTION_DEPTH = 9
@@ -50,11 +51,12 @@ def add_text(builder: Builder, text: str, *, below: int = 0) -> None:
     clauses = Clauses()
     for index, piece in enumerate(pieces):
         following = pieces[index + 1] if index + 1 < len(pieces) else None
+        signature = index and _SIGN_OFF.fullmatch(pieces[index - 1].text)
         if piece.text in ("and", "or"):
             builder.add("item", piece.text, level=_CONJUNCTION_DEPTH)
         elif piece.rows:
             add_table(builder, piece.rows)
-        elif following and (rank := _heading_rank(piece, following, first=not index)):
+        elif following and not signature and (rank := _heading_rank(piece, following, first=not index)):
             clauses.close()
             builder.add("heading", piece.text, level=below + rank)
         else:
@@ -112,9 +114,7 @@ def _pieces(group: list[str], margin: int) -> Iterator[_Piece]:
         if not rule:
             lines.append(line)
             continue
-        # A long heading may take two lines.
-        wraps = len(lines) == 2 and len(line.strip()) >= width(lines[0].strip()) > 0.7 * margin and lines[0][-1] != "."
-        pieces = [_Piece(joined(lines))] if wraps else list(_paragraphs(lines, margin))
+        pieces = list(_paragraphs(lines, margin))
         if pieces and len(lines) <= 2 and len(pieces[-1].text) <= 100 and not pieces[-1].text.endswith((",", ";")):
             fits = abs(len(line.strip()) - width(lines[-1].strip())) <= 4
             if fits or not pieces[-1].text.endswith("."):
@@ -132,6 +132,9 @@ def _paragraphs(lines: list[str], margin: int) -> Iterator[_Piece]:
     if centred and ragged and len(lines) <= 4 and not MARKER.match(lines[0].lstrip()):
         yield _Piece(joined(lines), alone=True, centred=True)
         return
+    if len(lines) > 1 and len(lines[0].split()) == 2 and _DIVISION.match(lines[0].strip()) and lines[1].isupper():
+        # "ARTICLE IV", with its name on the next line.
+        lines = [joined(lines[:2]), *lines[2:]]
     paragraphs = unwrap(lines, margin)
     after_item = False
     for paragraph in paragraphs:

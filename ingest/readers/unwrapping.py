@@ -51,7 +51,9 @@ def unwrap(lines: list[str], margin: int) -> list[list[str]]:
         margin = max(widths[len(widths) * 3 // 4], min(margin, widths[-1] + 10))
     full = [_is_full(line, following, margin) for line, following in pairwise(lines)]
     prose = any(_CLOSED.search(line[-6:]) for line in lines) or bool(_LAST_OF_A_CLAUSE.search(lines[-1]))
-    wrapped = any(
+    # A long heading may spill a word or two.
+    spills = len(lines) == 2 and len(lines[1].split()) < 3 and bool(MARKER.match(lines[0].lstrip()))
+    wrapped = spills or any(
         is_full and not _CLOSED.search(line[-6:]) and (prose or following.lstrip()[0].islower())
         for is_full, (line, following) in zip(full, pairwise(lines), strict=True)
     )

@@ -19,7 +19,7 @@ from .drawings import add_graphics, paragraph_text
 from .headers import Row
 from .number_formats import display
 from .prose import raised
-from .tables import add_table
+from .sheets import add_sheet
 
 # These formats follow the reader's own computer, so their dates are written in the one form that cannot be misread.
 _FORMATS = {
@@ -59,7 +59,7 @@ def read_xlsx(data: bytes) -> Reading:
         sheet = book.load(part)
         if sheet.cells and not _DEFAULT_NAME.fullmatch(name):
             builder.add("heading", name, level=1, locator=place)
-        add_table(builder, _rows(sheet, place), ())
+        add_sheet(builder, _rows(sheet, place))
         _add_annotations(builder, book.archive, part, sheet, place)
         if count := len(sheet.uncalculated):
             cells = ", ".join(f"{get_column_letter(column)}{row}" for row, column in sheet.uncalculated[:5])
@@ -188,7 +188,9 @@ def _rich_text(holder: Element) -> str:
 
 def _rows(sheet: _Sheet, place: str) -> Iterator[Row]:
     numbers = sorted(number for number, cells in sheet.cells.items() if cells)
-    columns = sorted({column for cells in sheet.cells.values() for column in cells})
+    used = {column for cells in sheet.cells.values() for column in cells}
+    # One empty column stands for each run of them.
+    columns = sorted(used | {column + 1 for column in used})
     _fill_merged(sheet, numbers, columns)
     hidden = [column for column in columns if any(column in run for run in sheet.hidden_columns)]
     previous = 0

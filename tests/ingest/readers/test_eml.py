@@ -58,3 +58,8 @@ def test_flowed_and_quoted_lines_are_joined():
 def test_spaces_after_headers_change_nothing():
     data = email("Papers", "Attached.", {"a.txt": b"Rent is due."}).as_bytes()
     assert read("a.eml", data.replace(b"\n", b" \n").replace(b"\n \n", b"\n\n")) == read("a.eml", data)
+
+
+def test_latin_1_mail_keeps_its_euro_sign():
+    reading = read("a.eml", b"Subject: Fee\nContent-Type: text/plain; charset=ISO-8859-1\n\nIt\x92s \x805.")
+    assert reading.blocks[-1].text == "It’s €5."

@@ -38,6 +38,7 @@ def test_the_suffix_picks_the_reader_in_any_case():
         ("a.xlsx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "protected by a password"),
         ("a.docx", WORD[:-40], "damaged"),
         ("a.pptx", WORD, "not a real .pptx"),
+        ("a.md", b">" * 150 + b" deep", "nested too deeply"),
         ("a.eml", b"Just some words.", "not an email"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -92,3 +92,29 @@ def test_a_header_may_take_two_rows(header):
         h.rstrip(",") for h in header
     ]
     assert "`" not in reading.text
+
+
+def test_tables_side_by_side_are_parted():
+    reading = table("In euros\nSales,,,Staff\nArea,Sum,,Team,Pay\nNorth,5,,Legal,3\nSouth,6,,Audit,4\n")
+    assert block_with(reading, "Legal").text == "Legal | 3"
+    assert context(reading, "Legal", "caption") + context(reading, "Legal", "header") == [
+        "In euros",
+        "Staff",
+        "Team | Pay",
+    ]
+
+
+def test_an_empty_column_inside_a_table_parts_nothing():
+    assert "North | 5 | Legal | 3" in table("Area,Sum,,Team,Pay\nNorth,5,,Legal,3\nSouth,6,,Audit,4\n").text
+
+
+@pytest.mark.parametrize(
+    ("text", "header"),
+    [
+        ("Item,2022,2023\nSales,10,20\nCosts,n/a,n/a\n\nOwner,Role\nLast,Clerk", "Owner | Role"),
+        ("Months,12,24\nBasic,1.5%,2.0%\nLast,1.9%,2.5%", "Months | 12 | 24"),
+        ("Name,Town\nAl,Leeds\n\nCy,Hull\nLast,Bath", "Name | Town"),
+    ],
+)
+def test_a_row_gets_the_header_that_a_reader_would_give_it(text, header):
+    assert context(table(text), "Last", "header") == [header]

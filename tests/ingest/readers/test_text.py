@@ -107,3 +107,14 @@ def test_a_sentence_runs_over_a_page_break():
 
 def test_colour_codes_are_dropped():
     assert text("The backup \x1b[1;31mfailed\x1b[0m twice.").text == "The backup failed twice."
+
+
+def test_an_article_is_a_heading_and_a_signature_is_not():
+    notice = "This letter is private, and is meant only for the person who is named in it. " * 2
+    reading = text(f"ARTICLE IV\nRENT\nIt is due.\n\nKind Regards\n\nHarbour Storage\n\n{notice}")
+    assert context(reading, "private", "heading") == ["ARTICLE IV RENT"]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md"])
+def test_a_marker_with_nothing_after_it_is_text(name):
+    assert read(name, "一、\n\n・\n\nEnd.".encode()).text == "一、\n・\nEnd."
