@@ -1,5 +1,6 @@
 """The one place that downloads models, picks their device and precision, and runs them in batches."""
 
+import hashlib
 import sys
 import threading
 import time
@@ -7,9 +8,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from .errors import ModelError
+from .errors import ModelError, UsageError
 from .privacy import switch_off_telemetry
 
 T = TypeVar("T")
@@ -77,13 +78,17 @@ def revision_of(folder: Path) -> str:
     """The hub's commit, which names the folder of a download; for any other folder, a hash of the weights."""
     if folder.parent.name == "snapshots":
         return folder.name
-    import hashlib
-
     digest = hashlib.sha256()
     for path in sorted(folder.glob("*.safetensors")):
         with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:40]
+
+
+@cache
+def identity(name: str) -> str:
+    """What answers record: "name@revision"."""
+    return f"{name}@{revision_of(fetch(name))}"
 
 
 @cache
@@ -198,6 +203,40 @@ def tokenize(model: Model, texts: Sequence[str], pairs: Sequence[str] | None = N
         first, second = ([defused(model, text) for text in side] for side in (texts, pairs or ()))
         encoded = model.tokenizer(first, second or None, truncation=False, verbose=False)
     return [{key: rows[i] for key, rows in encoded.items()} for i in range(len(texts))]
+
+
+class Window(NamedTuple):
+    """A question and part of the text numbered `text`. `offsets` place each token in that text; others have None."""
+
+    text: int
+    inputs: dict[str, list[int]]
+    offsets: list[tuple[int, int] | None]
+
+
+def windows(model: Model, question: str, texts: Sequence[str]) -> list[Window]:
+    """The question paired with all of each text, in overlapping parts where the text is too long."""
+    size = min(512, model.tokenizer.model_max_length)
+    if len(tokenize(model, [question])[0]["input_ids"]) > size * 0.7:
+        raise UsageError(f"The question is too long for {model.name} to read beside a passage. Shorten it.")
+    with model.lock:
+        encoded = model.tokenizer(
+            [defused(model, question)] * len(texts),
+            [defused(model, text) for text in texts],
+            truncation="only_second",
+            max_length=size,
+            stride=size // 8,
+            return_overflowing_tokens=True,
+            return_offsets_mapping=True,
+        )
+    owners, offsets = encoded.pop("overflow_to_sample_mapping"), encoded.pop("offset_mapping")
+    return [
+        Window(
+            owner,
+            {key: rows[i] for key, rows in encoded.items()},
+            [span if side == 1 else None for span, side in zip(offsets[i], encoded.sequence_ids(i), strict=True)],
+        )
+        for i, owner in enumerate(owners)
+    ]
 
 
 def defused(model: Model, text: str) -> str:

@@ -1,5 +1,6 @@
 """The records that users see. They have the same names in Python, SQL, JSON, the page and the docs."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -103,6 +104,8 @@ class Trace:
     """How an answer was made. `models` maps each job to "name@revision"."""
 
     evidence: tuple[Citation, ...] = ()
+    # The chance that the evidence answers the question.
+    gate: float | None = None
     raw_output: tuple[str, ...] = ()
     models: dict[str, str] = field(default_factory=dict)
     prompt_version: str = ""
@@ -138,6 +141,15 @@ class Answer:
 def numbered(claims: tuple[Claim, ...]) -> tuple[Citation, ...]:
     """Each cited span once, in the order of first use."""
     return tuple(dict.fromkeys(citation for claim in claims for citation in claim.citations))
+
+
+def answer_text(claims: tuple[Claim, ...]) -> str:
+    """The claims with their markers. A document's own "[3]" becomes "⟦3⟧", so that it cannot pass for one."""
+    numbers = {citation: number for number, citation in enumerate(numbered(claims), 1)}
+    return " ".join(
+        re.sub(r"\[(\d+)\]", r"⟦\1⟧", claim.text) + " " + "".join(f"[{numbers[span]}]" for span in claim.citations)
+        for claim in claims
+    ).strip()
 
 
 @dataclass(frozen=True, kw_only=True)

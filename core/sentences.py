@@ -2,6 +2,8 @@
 
 import sentencex
 
+from .reading import Block
+
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """The sentences of `text`, without the space around them. Together they hold all of its other characters."""
@@ -16,6 +18,11 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     if text[start:].strip():
         spans.append(trimmed(text, spans.pop()[0] if spans else start, len(text)))
     return spans
+
+
+def statement_spans(block: Block) -> list[tuple[int, int]]:
+    """What can be cited in a block: each sentence, or all of a row or a heading. Offsets are into its own text."""
+    return [(0, len(block.text))] if block.kind in ("row", "heading") else sentence_spans(block.text)
 
 
 def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
