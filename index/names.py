@@ -1,0 +1,125 @@
+"""Which documents a text names, by their file names and titles."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from .terms import STOP_WORDS, words
+from .texts import Version
+
+_LEAST_STRENGTH = 0.34
+_LONGEST_NAME = 8
+
+
+class Naming(NamedTuple):
+    """Documents that the same words name. `rivals` share the words but not the year or version that was asked for."""
+
+    versions: tuple[Version, ...]
+    rivals: tuple[Version, ...]
+    words: frozenset[str]
+    numbers: frozenset[str]
+    strength: float
+
+
+class _Label(NamedTuple):
+    version: Version
+    words: tuple[str, ...]
+    numbers: frozenset[str]
+
+
+def readable(version: Version) -> str:
+    """The document as a model should hear of it: "GPL 2: GNU General Public License"."""
+    name = " ".join(re.split(r"[\s_/-]+", str(PurePosixPath(version.document).with_suffix(""))))
+    said = set(words(version.title))
+    if all(word in said for word in _name_words(name)):
+        return version.title or name
+    return f"{name}: {version.title}" if version.title else name
+
+
+def _number(word: str) -> str:
+    return word.removesuffix(".0")
+
+
+def _name_words(name: str) -> tuple[str, ...]:
+    """The words before the first number: "Acme lease" in "Acme_lease_2021_signed"."""
+    found: list[str] = []
+    for chunk in re.split(r"[\s_-]+", name):
+        parts = words(chunk)
+        has_digit = any(part[0].isdigit() for part in parts)
+        if has_digit and found:
+            break
+        if not has_digit or not parts[0][0].isdigit():
+            found += [part for part in parts if not part[0].isdigit() and part not in STOP_WORDS]
+        elif len(parts) > 1:
+            found.append("".join(parts))  # 3M
+    return tuple(dict.fromkeys(found))
+
+
+class Names:
+    def __init__(self, versions: Sequence[Version]) -> None:
+        self.versions = versions
+        self._by_word: dict[str, list[_Label]] = defaultdict(list)
+        self._by_title: dict[tuple[str, ...], list[Version]] = defaultdict(list)
+        for version in versions:
+            path = PurePosixPath(version.document)
+            title = re.sub(r"\s*\(.*?\)", "", version.title)
+            numbers = frozenset(_number(w) for w in words(f"{path.with_suffix('')} {title}") if w[0].isdigit())
+            for name in {_name_words(path.stem), _name_words(title), _name_words(path.parent.name)}:
+                for word in name:
+                    self._by_word[word].append(_Label(version, name, numbers))
+            for full in {tuple(words(title)), tuple(words(path.stem))}:
+                self._by_title[full].append(version)
+
+    def named(self, question: str, rarity: Callable[[str], float]) -> list[Naming]:
+        """Strongest first. A name's strength is the share of it that the question holds, rare words counting most."""
+        asked = words(question)
+        # "Best Buy" names BESTBUY, and "GPLv3" names GPL.
+        spelled = {
+            "".join(asked[i:j]): range(i, j) for i in range(len(asked)) for j in range(i + 1, i + 4)[: len(asked) - i]
+        }
+        spelled |= {word[:-1]: range(i, i + 1) for i, word in enumerate(asked) if word[-1] in "sv" and len(word) > 3}
+        groups: dict[frozenset[str], dict[Version, tuple[float, _Label]]] = defaultdict(dict)
+        for label in {label for word in spelled for label in self._by_word.get(word, ())}:
+            held = frozenset(word for word in label.words if word in spelled)
+            strength = sum(map(rarity, held)) / sum(map(rarity, label.words))
+            if strength >= max(_LEAST_STRENGTH, groups[held].get(label.version, (0,))[0]):
+                groups[held][label.version] = strength, label
+        found = []
+        for held, members in groups.items():
+            places = {place for word in held for place in spelled[word]}
+            if members:
+                found.append(_narrowed(list(members.values()), asked, places))
+        # "Acme lease" makes the other leases no better than any document.
+        kept = [n for n in found if not any(n.words < o.words and o.strength >= n.strength for o in found)]
+        return sorted(kept, key=lambda naming: (-naming.strength, -len(naming.words), naming.versions))
+
+    def mentioned(self, text: str) -> list[Version]:
+        """Documents whose whole title or file name stands in the text."""
+        said = tuple(words(text))
+        phrases = (said[i : i + size] for i in range(len(said)) for size in range(1, _LONGEST_NAME + 1))
+        return list(dict.fromkeys(version for phrase in phrases for version in self._by_title.get(phrase, ())))
+
+
+def _narrowed(members: list[tuple[float, _Label]], asked: list[str], places: set[int]) -> Naming:
+    """Keep the members whose numbers the question gives. A number just after the name counts double."""
+    weights: dict[str, int] = {}
+    for place, word in enumerate(asked):
+        if word[0].isdigit() and place not in places:
+            number = f"20{word}" if len(word) == 2 and asked[place - 1] == "fy" else _number(word)
+            weight = 3 if len(number) == 4 and number.isdigit() else 2 if 0 < place - max(places) <= 2 else 1
+            weights[number] = max(weight, weights.get(number, 0))
+
+    def fit(numbers: Iterable[str]) -> int:
+        return sum(weights.get(number, 0) for number in numbers)
+
+    best = max((round(strength, 1), fit(label.numbers)) for strength, label in members)
+    chosen = [label for strength, label in members if (round(strength, 1), fit(label.numbers)) == best]
+    return Naming(
+        versions=tuple(sorted(label.version for label in chosen)),
+        rivals=tuple(sorted(label.version for _, label in members if fit(label.numbers) < best[1])),
+        words=frozenset(asked[place] for place in places),
+        numbers=frozenset(number for label in chosen for number in label.numbers if number in weights),
+        strength=max(strength for strength, _ in members),
+    )

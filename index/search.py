@@ -1,0 +1,161 @@
+"""Finds passages: by meaning and by keyword, fused, reranked, and favouring the documents that a question names."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cache
+
+from ..core.errors import NotFoundError
+from ..core.records import Passage
+from ..grounding.checker.language import is_english
+from .documents import matches
+from .names import Naming, readable
+from .reranker import Reranker
+from .store import Indexes, Store
+from .terms import terms, words
+from .texts import Version, links
+
+_DEPTH = 40
+_RERANKED = 16
+_MOST_NAMINGS = 3
+# In the reranker's logits: what a full name is worth, and what first place in both searches is.
+_NAMED = 3.0
+_FUSED = 4.0
+_SURE_NAME = 0.75
+
+
+@dataclass(frozen=True)
+class Hit:
+    """`relevance` is the reranker's logit, if it ran. `named` is how strongly the question names the document."""
+
+    id: int
+    version: Version
+    passage: Passage
+    fused: float
+    named: float
+    relevance: float = 0.0
+
+    @property
+    def score(self) -> float:
+        return self.relevance + _NAMED * self.named + _FUSED * self.fused
+
+    @property
+    def text(self) -> str:
+        """The passage as a model reads it, after its document's name and what governs it."""
+        context = dict.fromkeys(span.quote[:200] for span in self.passage.context if span.quote != self.version.title)
+        return " / ".join([readable(self.version), *context]) + ": " + self.passage.quote
+
+
+class Search:
+    """Searches over one snapshot of a library, limited to the documents that match a pattern in `within`, if any."""
+
+    def __init__(self, store: Store, indexes: Indexes, reranker: Reranker, within: Sequence[str] = ()) -> None:
+        self.store, self.reranker, self.within = store, reranker, tuple(within)
+        self._indexes = indexes
+        everything = indexes.names.versions
+        for pattern in within:
+            if not any(matches(version.document, pattern) for version in everything):
+                raise NotFoundError(f"No readable document matches {pattern!r}. `quoth docs` lists the names.")
+        self.versions = [v for v in everything if not within or any(matches(v.document, p) for p in within)]
+        self._by_reading = {version.reading: version for version in reversed(self.versions)}
+        self.rarity = cache(lambda word: max(map(indexes.keywords.rarity, terms(word)), default=0.02))
+        self.term_rarity = cache(indexes.keywords.rarity)
+        self.knows = indexes.keywords.knows
+
+    def only(self, versions: Sequence[Version]) -> "Search":
+        """The same search, over just these documents."""
+        narrowed = copy(self)
+        narrowed.versions, narrowed.within = list(versions), tuple(version.document for version in versions)
+        narrowed._by_reading = {version.reading: version for version in reversed(versions)}
+        return narrowed
+
+    def named(self, question: str) -> list[Naming]:
+        allowed = set(self.versions)
+        found = self._indexes.names.named(question, self.rarity)
+        found = [naming._replace(versions=tuple(v for v in naming.versions if v in allowed)) for naming in found]
+        return [naming for naming in found if naming.versions][:_MOST_NAMINGS]
+
+    def find(self, question: str, k: int) -> list[Hit]:
+        if not self.versions:
+            return []
+        namings = self.named(question)
+        english = is_english(question)
+        pool = self._fused(question, self._by_reading if self.within else None, english, max(_DEPTH, 2 * k))
+        chosen = dict(list(pool.items())[: max(_RERANKED, k + k // 2)])
+        for naming in namings:
+            # Inside a document, its own name tells no passage from another.
+            rest = _without(question, naming.words | naming.numbers) or question
+            inside = self._fused(rest, {version.reading for version in naming.versions}, english, _DEPTH)
+            share = round(naming.strength * _RERANKED / len(namings))
+            chosen |= {key: max(fused, pool.get(key, 0)) for key, fused in list(inside.items())[:share]}
+        hits = self._hits(chosen, namings)
+        hits = _distinct(self._reranked(question, hits, max(_RERANKED, k + k // 2)) if english else _ranked(hits))
+        leads = [
+            next((hit for hit in hits if hit.version in naming.versions), hits[0])
+            for naming in namings
+            if hits and naming.strength >= _SURE_NAME
+        ]
+        linked = self._follow(question, hits[:2], hits[: k - 1]) if english and k > 2 else []
+        kept = list({hit.id: hit for hit in (*hits[:2], *leads, *linked, *hits[2:])}.values())[:k]
+        return [replace(hit, passage=replace(hit.passage, score=round(hit.score, 3))) for hit in _ranked(kept)]
+
+    def _fused(self, query: str, readings: Collection[int] | None, english: bool, depth: int) -> dict[int, float]:
+        """Reciprocal rank fusion, best first, scaled so that first place in both lists is 1."""
+        by_keyword = self._indexes.keywords.search(terms(query), depth, readings)
+        by_meaning = self._indexes.vectors.search(self.store.embedder.question(query), depth, readings)
+        # An English embedder is little help in other languages, while keywords are as good as ever.
+        trust = 0.5 if english or self.store.embedder.is_multilingual else 0.1
+        fused: dict[int, float] = defaultdict(float)
+        for ranking, weight in ((by_keyword, 1 - trust), (by_meaning, trust)):
+            for rank, key in enumerate(ranking):
+                fused[key] += weight * 10 / (10 + rank)
+        return dict(sorted(fused.items(), key=lambda item: -item[1]))
+
+    def _hits(self, fused: dict[int, float], namings: Sequence[Naming]) -> list[Hit]:
+        strengths = {version: -naming.strength / 2 for naming in namings for version in naming.rivals}
+        strengths |= {version: naming.strength for naming in reversed(namings) for version in naming.versions}
+        # Of several copies of a file, the one that the question names.
+        versions = self._by_reading | {v.reading: v for naming in namings for v in naming.versions}
+        hits = []
+        for key, score in fused.items():
+            row = self.store.database.row("SELECT * FROM passages WHERE id = ?", key)
+            assert row, "the indexes match the snapshot"
+            version = versions[row["reading"]]
+            citation = self.store.texts.cite(version, row["start"], row["end"], links(row["context"]))
+            hits.append(Hit(key, version, Passage(**vars(citation), score=0), score, strengths.get(version, 0.0)))
+        return hits
+
+    def _reranked(self, question: str, hits: list[Hit], most: int) -> list[Hit]:
+        hits = _ranked(hits)[:most]
+        scores = self.reranker.scores(question, [hit.text for hit in hits])
+        return _ranked(replace(hit, relevance=score) for hit, score in zip(hits, scores, strict=True))
+
+    def _follow(self, question: str, sources: list[Hit], found: list[Hit]) -> list[Hit]:
+        """The best passage of another document that the best hits refer to by name."""
+        mentioned = {v.reading for hit in sources for v in self._indexes.names.mentioned(hit.passage.quote)}
+        readings = (mentioned & self._by_reading.keys()) - {hit.version.reading for hit in found}
+        if not readings:
+            return []
+        # What the first document has already answered would only lead back to it.
+        rest = _without(question, set(words(sources[0].text))) or question
+        inside = self._fused(rest, readings, True, _DEPTH)
+        return self._reranked(question, self._hits(dict.fromkeys(list(inside)[:3], 0.0), ()), 3)[:1]
+
+
+def _ranked(hits: Iterable[Hit]) -> list[Hit]:
+    return sorted(hits, key=lambda hit: (-hit.score, hit.version.document, hit.passage.start))
+
+
+def _without(question: str, unwanted: Collection[str]) -> str:
+    kept = [piece for piece in question.split() if not set(words(piece)) - {"s", "v", "fy"} <= set(unwanted)]
+    return " ".join(kept) if terms(" ".join(kept)) else ""
+
+
+def _distinct(hits: list[Hit]) -> list[Hit]:
+    """Drop repeats that differ only in case, spacing or punctuation. One changed word may be the whole point."""
+    first: dict[tuple[object, ...], Hit] = {}
+    for hit in hits:
+        governing = " ".join(span.quote for span in hit.passage.context)
+        first.setdefault((hit.version if hit.named > 0 else None, *words(f"{governing} {hit.passage.quote}")), hit)
+    return list(first.values())
