@@ -1,0 +1,126 @@
+"""Does the sum that a question asks for, on figures in the answer's own evidence, when those leave no choice."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from ..core.records import Claim
+from ..index.terms import terms
+from .checker.quantities import Quantity, dates, quantities
+from .checker.rows import cells_of
+from .signals import Candidate
+
+_SUM = re.compile(r"\b(?:combined|together|altogether|sum of|in all)\b|\btotal\b.*\b(?:and|both|two)\b")
+_RATIO = re.compile(r"\bratio of\b|\bhow many times\b")
+_DIFFERENCE = re.compile(
+    r"\bhow (?:many|much)\b.*\b(?:(?:more|less|\w+er)\b.*\bthan|chang\w+|gr[eo]w\w*|r[io]se|f[ae]ll|drop\w*|(?:in|de)creas\w+)\b"
+    r"|\b(?:difference|gap|change|growth|increase|decrease)\b.*\b(?:between|from)\b"
+)
+_IN_PERCENT = re.compile(r"percent(?!age points?)|%")
+_NEAR = 12
+
+
+class _Operand(NamedTuple):
+    """`label` is a cell's header, or the word after a figure in prose."""
+
+    quantity: Quantity
+    label: str
+    source: Candidate
+
+    def __str__(self) -> str:
+        is_cell = self.source.evidence.kind == "row" and self.label
+        return f"{self.quantity.text} ({self.label})" if is_cell else self.quantity.text
+
+
+def calculated(question: str, picks: Sequence[Candidate]) -> list[Claim]:
+    """One claim that shows its working, or none."""
+    asked = question.lower()
+    if not (_SUM.search(asked) or _RATIO.search(asked) or _DIFFERENCE.search(asked)):
+        return []
+    operands = _operands(question, picks)
+    if len(operands) < 2 or len({operand.quantity.unit for operand in operands}) > 1:
+        return []
+    working = _working(asked, operands)
+    if working is None:
+        return []
+    citations = tuple(dict.fromkeys(operand.source.evidence.citation for operand in operands))
+    reason = "computed from the cited figures"
+    return [Claim(text=working, verdict="supported", score=1, reason=reason, citations=citations, origin="calculated")]
+
+
+def _working(asked: str, operands: list[_Operand]) -> str | None:
+    first = operands[0].quantity
+    if _SUM.search(asked):
+        total = sum((operand.quantity.value for operand in operands), Fraction())
+        return f"{' + '.join(map(str, operands))} = {_written(total, first)}."
+    if len(operands) != 2:
+        return None
+    years = [[date.year for date in dates(operand.label) if date.year] for operand in operands]
+    by_time = all(years) and years[0] != years[1]
+    order = [max(found) for found in years] if by_time else [operand.quantity.value for operand in operands]
+    base, other = operands if order[0] < order[1] else operands[::-1]
+    gap = other.quantity.value - base.quantity.value
+    if _RATIO.search(asked):
+        return (
+            f"{other} / {base} = {_number(other.quantity.value / base.quantity.value)}."
+            if base.quantity.value
+            else None
+        )
+    if first.unit == "%":
+        return f"{other} − {base} = {_number(gap)} percentage points."
+    if _IN_PERCENT.search(asked) and by_time and base.quantity.value > 0:
+        return f"({other} − {base}) / {base.quantity.text} = {_number(gap / base.quantity.value * 100)}%."
+    return f"{other} − {base} = {_written(gap, first)}."
+
+
+def _operands(question: str, picks: Sequence[Candidate]) -> list[_Operand]:
+    """Two figures of the best statement, or else one like figure from each of several."""
+    found = [_figures(question, pick) for pick in picks]
+    if len(found[0]) == 2:
+        return found[0]
+    if len(found[0]) != 1:
+        return []
+    [first] = found[0]
+    alike = [figures[0] for figures in found if len(figures) == 1 and figures[0].label == first.label]
+    if len(alike) > 1:
+        # Two sentences with one figure are more likely one fact told twice than two facts.
+        return alike if len({operand.quantity.value for operand in alike}) == len(alike) else []
+    # "from $40 to $55", "65% vs. 43%"
+    others = [o for o in _in_prose(picks[0]) if o.quantity != first.quantity and o.quantity.unit == first.quantity.unit]
+    near = [
+        o for o in others if max(o.quantity.start - first.quantity.end, first.quantity.start - o.quantity.end) < _NEAR
+    ]
+    return sorted([first, *near], key=lambda operand: operand.quantity.start) if len(near) == 1 else []
+
+
+def _figures(question: str, pick: Candidate) -> list[_Operand]:
+    """The figures of a statement that the question is about."""
+    citation = pick.evidence.citation
+    if pick.evidence.kind != "row":
+        figures = _in_prose(pick)
+        return [operand for operand in figures if operand.quantity.text in pick.extract] or figures
+    cells = cells_of(citation.quote, [span.quote for span in citation.context if span.role == "header"])
+    figures = [_Operand(found[0], cell.header, pick) for cell in cells[1:] if len(found := quantities(cell.text)) == 1]
+    asked = set(terms(question))
+    fits = [len(asked.intersection(terms(operand.label))) for operand in figures]
+    return [operand for operand, fit in zip(figures, fits, strict=True) if fit == max(fits)]
+
+
+def _in_prose(pick: Candidate) -> list[_Operand]:
+    quote = pick.evidence.citation.quote
+    found = [] if pick.evidence.kind == "row" else quantities(quote)
+    return [_Operand(q, q.unit or "".join(terms(quote[q.end : q.end + 30])[:1]), pick) for q in found]
+
+
+def _number(value: Fraction) -> str:
+    return f"{float(value):,.{2 if abs(value) >= 1 else 4}f}".rstrip("0").rstrip(".")
+
+
+def _written(value: Fraction, like: Quantity) -> str:
+    """With the same sign, scale and unit as an operand."""
+    digits = re.search(r"\(?[-−]?\d[\d,.]*\)?", like.text)
+    if digits is None or like.spelled:
+        return f"{_number(value)} {like.unit}".strip()
+    before, after = like.text[: digits.start()].lstrip("(-−"), like.text[digits.end() :].rstrip(")")
+    return f"{'−' * (value < 0)}{before}{_number(abs(value) / like.scale)}{after}"

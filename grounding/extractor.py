@@ -1,0 +1,49 @@
+"""An extractive reader: where in a text the answer stands, and how sure it is that there is one."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core import models
+
+_LONGEST_ANSWER = 40
+_CANDIDATES = 20
+
+
+class Extract(NamedTuple):
+    """`margin` is the span's logit less that of "no answer here"."""
+
+    start: int
+    end: int
+    logit: float
+    margin: float
+
+
+class Extractor:
+    def __init__(self, name: str, device: str = "auto") -> None:
+        self.name, self._device = name, device
+
+    def extracts(self, question: str, texts: Sequence[str]) -> list[list[Extract]]:
+        """For each text, the best span from each of its likeliest starts, best first."""
+        model = models.load(self.name, "AutoModelForQuestionAnswering", self._device)
+
+        def forward(batch: dict[str, Any]) -> list[Any]:
+            output = model.module(**batch)
+            return list(
+                zip(*(side.float().cpu().numpy() for side in (output.start_logits, output.end_logits)), strict=True)
+            )
+
+        # It was trained on well-formed questions, and people type searches.
+        windows = models.windows(model, question[:1].upper() + question[1:] + "?" * ("?" not in question), texts)
+        found: list[list[Extract]] = [[] for _ in texts]
+        for window, (starts, ends) in zip(
+            windows, models.run(model, [w.inputs for w in windows], forward), strict=True
+        ):
+            spans = {place: span for place, span in enumerate(window.offsets) if span}
+            for first in sorted(spans, key=lambda place: -starts[place])[:_CANDIDATES]:
+                last = first + int(np.argmax(ends[first : min(first + _LONGEST_ANSWER, max(spans) + 1)]))
+                logit = float(starts[first] + ends[last])
+                margin = logit - float(starts[0] + ends[0])
+                found[window.text].append(Extract(spans[first][0], spans[last][1], logit, margin))
+        return [sorted(extracts, key=lambda extract: -extract.margin) for extracts in found]
