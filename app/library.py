@@ -209,7 +209,7 @@ class Library:
     ) -> Answer:
         """`check`, for the content of a file in any format that can be ingested."""
         with _naming(name):
-            reading = read_one(self.store, name, data, password)
+            reading = read_one(name, data, password)
         with self._searching(within) as search:
             report = check_draft(name, reading, self._models, search, progress)
         return self._answers.save(report)

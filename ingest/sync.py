@@ -105,7 +105,8 @@ class Sync:
         sha256 = hashlib.sha256(data).hexdigest()
         parsed = None
         if not self._documents.reading(sha256, reader):
-            parsed = workers.submit(_job(self._store, candidate.names[0], data, self._password))
+            cutting = self._store.embedder.folder, self._store.embedder.passage_tokens
+            parsed = workers.submit(Job(candidate.names[0], data, self._password, *cutting, SECONDS, MEMORY))
         return lambda: self._save(_File(candidate, data, sha256, reader, parsed))
 
     def _save(self, file: _File) -> FileReport:
@@ -179,14 +180,10 @@ class Sync:
             yield FileReport(document=entry["name"], status="removed", reason="its file is no longer in the folder")
 
 
-def read_one(store: Store, name: str, data: bytes, password: str | None) -> Reading:
+def read_one(name: str, data: bytes, password: str | None) -> Reading:
     """Read a file that is not to be stored, under the same limits."""
     with closing(Workers()) as workers:
-        return workers.submit(_job(store, name, data, password)).result().reading
-
-
-def _job(store: Store, name: str, data: bytes, password: str | None) -> Job:
-    return Job(name, data, password, store.embedder.folder, store.embedder.passage_tokens, SECONDS, MEMORY)
+        return workers.submit(Job(name, data, password, None, 0, SECONDS, MEMORY)).result().reading
 
 
 def cut_again(store: Store, readings: Iterable[int]) -> None:

@@ -19,7 +19,8 @@ class Job(NamedTuple):
     name: str
     data: bytes
     password: str | None
-    embedder: Path
+    # Without one, the file is read but not cut into passages.
+    embedder: Path | None
     passage_tokens: int
     seconds: float
     memory: int
@@ -52,7 +53,8 @@ def main() -> None:
             still_working()
             reading = read(job.name, job.data, password=job.password, on_page=still_working)
             still_working()
-            reply = Parsed(reading, cutter(job.embedder, job.passage_tokens).cut(reading.blocks))
+            cuts = cutter(job.embedder, job.passage_tokens).cut(reading.blocks) if job.embedder else []
+            reply = Parsed(reading, cuts)
         except Exception as error:  # Whatever one file provokes is that file's failure.
             reply = _cause(error, job)
         faulthandler.cancel_dump_traceback_later()
