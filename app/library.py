@@ -132,8 +132,9 @@ class Library:
                 copies = store.documents.erase(hashes) if purge else []
                 if purge:
                     self._answers.purge(hashes)
-            store.documents.sweep_originals()
+            store.documents.delete_originals(hashes)
             if purge:
+                store.documents.sweep_originals()
                 store.rebuild_indexes()
                 store.database.scrub()
         reasons = {document: "purged" if purge else ""} | dict.fromkeys(copies, f"purged, as a copy of {document}")

@@ -16,8 +16,10 @@ from .privacy import switch_off_telemetry
 T = TypeVar("T")
 
 # Safetensors only: the other weight formats are pickles, which run code when they load.
-_FILES = ["*.json", "*.txt", "*.model", "*.jinja", "*.safetensors"]
-_OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*", "runs/*"]
+_WANTED: dict[str, Any] = {
+    "allow_patterns": ["*.json", "*.txt", "*.model", "*.jinja", "*.safetensors"],
+    "ignore_patterns": ["onnx/*", "openvino/*", "coreml/*", "runs/*"],
+}
 # Tokens in a batch, padding included. A CPU gains nothing from batches that overflow its cache.
 _BATCH_TOKENS = {"cpu": 1536, "mps": 8192, "cuda": 32768}
 
@@ -41,24 +43,30 @@ class Model:
         return f"{self.name}@{self.revision}"
 
 
-def fetch(name: str) -> Path:
-    """The folder that holds a model. One that is already on disk costs no request."""
+def on_disk(name: str) -> Path | None:
+    """The folder that holds a model, if it is on this machine. It makes no request."""
     if Path(name).is_dir():
         return Path(name)
     switch_off_telemetry()
     from huggingface_hub import snapshot_download
 
-    wanted: dict[str, Any] = {"allow_patterns": _FILES, "ignore_patterns": _OTHER_RUNTIMES}
     try:
-        folder = Path(snapshot_download(name, local_files_only=True, **wanted))
-        if _is_whole(folder):
-            return folder
+        folder = Path(snapshot_download(name, local_files_only=True, **_WANTED))
     except (OSError, ValueError):
-        pass  # Not on disk yet; a bad name is reported below.
+        return None
+    return folder if _is_whole(folder) else None
+
+
+def fetch(name: str) -> Path:
+    """The folder that holds a model, after downloading it if need be."""
+    if folder := on_disk(name):
+        return folder
+    from huggingface_hub import snapshot_download
+
     try:
-        size = sum(file.file_size or 0 for file in snapshot_download(name, dry_run=True, **wanted))
+        size = sum(file.file_size or 0 for file in snapshot_download(name, dry_run=True, **_WANTED))
         print(f"Downloading {name} ({size / 1e6:,.0f} MB). This happens once.", file=sys.stderr)
-        return Path(snapshot_download(name, **wanted))
+        return Path(snapshot_download(name, **_WANTED))
     except Exception as error:  # The hub's errors and its HTTP client's share no base class.
         raise ModelError(
             f"Could not download the model {name}: {error}. Check the name and the network, or name a folder."

@@ -95,7 +95,9 @@ class Sync:
             return lambda: FileReport(document=entry["name"], status="skipped", reason=reason)
         if candidate.passed_over or reader is None:
             return lambda: self._refuse(candidate, candidate.passed_over or why_unsupported(candidate.names[0]), False)
-        if entry and candidate.stamp and (entry["stamp"], entry["reader"]) == (candidate.stamp, reader):
+        # A file that is named is always read, which also restores the library's copy of it.
+        stamp = None if candidate.by_name else candidate.stamp
+        if entry and stamp and (entry["stamp"], entry["reader"]) == (stamp, reader):
             return lambda: _report(entry["name"], "unchanged", entry)
         try:
             data = candidate.load()
@@ -116,7 +118,7 @@ class Sync:
         except ReadError as error:
             return self._refuse(candidate, str(error))
         with self._store.database.transaction():
-            if parsed or not self._store.originals.path(file.sha256).exists():
+            if parsed or candidate.by_name or not self._store.originals.path(file.sha256).exists():
                 self._store.originals.keep(file.sha256, file.data)
             if parsed and not documents.reading(file.sha256, file.reader):
                 documents.add_passages(self._store.texts.store(file.sha256, file.reader, parsed.reading), parsed.cuts)

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ...core.errors import QuothError, UsageError
-from . import documents, questions
+from . import doctor, documents, questions
 from .terminal import say
 
 _EXAMPLES = """\b
@@ -34,6 +34,7 @@ for command in (
     questions.search,
     questions.ask,
     questions.check,
+    doctor.doctor,
 ):
     app.command()(command)
 
