@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from ..audit.answers import Answers
+from ..audit.auditing import Audit
 from ..core.errors import NotFoundError, ReadError, UsageError
 from ..core.records import Answer, Claim, Document, DocumentText, FileReport, Mode, Passage, Progress
 from ..core.settings import load_settings
@@ -55,6 +56,7 @@ class Library:
         self.folder = used.library.expanduser().resolve()
         self.store = Store(self.folder, Embedder(used.embedder, used.device))
         self._answers = Answers(self.store.database)
+        self.audit = Audit(self.store, self._answers)
         self._reranker = Reranker(used.reranker, used.device)
         self._models = Models(
             used, Extractor(used.extractor, used.device), Checker(used.checker, used.device), Writer(used, llm)

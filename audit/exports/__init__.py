@@ -1,0 +1,1 @@
+"""Exports of saved answers, one module a format."""
