@@ -68,7 +68,8 @@ class _Writer:
         self._hyphens = hyphens
         # The blocks since the last table, with their pages; and that table, its page, its header and its captions.
         self._since: list[tuple[Block, int]] = []
-        self._last: tuple[Table, int, list[Link], list[Link]] | None = None
+        self._last: tuple[Table, int, list[Link]] | None = None
+        self._titles: list[Link] = []
 
     def add(self, part: Part) -> None:
         if isinstance(part, Table):
@@ -117,8 +118,12 @@ class _Writer:
         named, captions = table.header, self._captions(page)
         headers: list[Link] = []
         if self._last and self._continues(table, page):
-            last, _, headers, earlier = self._last
-            named, captions = last.header, captions or earlier
+            last, _, headers = self._last
+            named = last.header
+            # The first part's captions still hold, and the titles between the parts come after them.
+            captions = [*self._titles, *captions]
+        else:
+            self._titles = captions
         if table.header and (header := self._add_row(table.header[::step], captions)):
             headers = [link("header", header)]
         blocks: list[Block | None] = []
@@ -128,19 +133,24 @@ class _Writer:
                 [*(span for span in above.context if span.role == "lead_in"), link("lead_in", above)] if above else []
             )
             blocks.append(self._add_row(row[::step], [*captions, *headers, *labels]))
-        self._since, self._last = [], (replace(table, header=named), page, headers, captions)
+        self._since, self._last = [], (replace(table, header=named), page, headers)
 
     def _continues(self, table: Table, page: int) -> bool:
-        """Whether this is more of the last table, with nothing between them but footnotes and a page break."""
-        if self._last is None or any(
-            block.kind != "note" and "continued" not in block.text.lower() for block, _ in self._since
+        """Whether this is more of the last table, past a page break, footnotes or the title of a section of it."""
+        if self._last is None or page - self._last[1] > 1:
+            return False
+        last = self._last[0]
+        between = [
+            block.text for block, _ in self._since if block.kind != "note" and "continued" not in block.text.lower()
+        ]
+        if table.header:
+            return not between and last.header is not None and _words(table.header) == _words(last.header)
+        if between and (
+            len(between) > 3
+            or len(table.columns) < 3
+            or any(len(text) > 160 or text.endswith(".") or is_caption(text) for text in between)
         ):
             return False
-        last, last_page = self._last[:2]
-        if page - last_page > 1:
-            return False
-        if table.header:
-            return last.header is not None and _words(table.header) == _words(last.header)
         pairs = zip(last.columns, table.columns, strict=False)
         return len(last.columns) == len(table.columns) and all(min(a[1], b[1]) > max(a[0], b[0]) - 15 for a, b in pairs)
 

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 
 import numpy as np
+import pypdfium2 as pdfium
 
 from .geometry import turned
-from .glyphs import Glyphs
+from .glyphs import Glyphs, baselines_of
 from .layout import RIGHT_TO_LEFT, is_right_to_left
 
 _RTL = RIGHT_TO_LEFT.pattern[1:-1]
@@ -25,20 +27,26 @@ def has_right_to_left(glyphs: Glyphs) -> bool:
     return bool((((codes >= 0x590) & (codes <= 0x8FF)) | ((codes >= 0xFB1D) & (codes <= 0xFEFC))).any())
 
 
-def in_seen_order(glyphs: Glyphs, quarters: int) -> Glyphs:
-    """Each line from left to right, undoing PDFium's own partial reordering. Spaces are then found by their width."""
+def in_seen_order(text: pdfium.PdfTextPage, glyphs: Glyphs, quarters: int) -> Glyphs:
+    """Each line from left to right, undoing PDFium's own partial reordering."""
     left, top, right, bottom = turned(glyphs.boxes, quarters).T
-    line = np.cumsum(abs(np.diff(top + bottom, prepend=np.inf)) > bottom - top)
-    glyphs = glyphs[np.lexsort(((left + right).round(1), line))]
-    left, top, right, bottom = turned(glyphs.boxes, quarters).T
-    glyphs.spaced = left - np.roll(right, 1) > 0.09 * (bottom - top)
-    glyphs.fed = np.zeros_like(glyphs.fed)
-    return glyphs
+    height = float(np.percentile(bottom - top, 80))
+    line = np.cumsum(abs(np.diff(baselines_of(text, glyphs.index.tolist(), quarters), prepend=np.inf)) > 0.7 * height)
+    order = np.lexsort(((left + right).round(1), line))
+    before = np.roll(order, 1)
+    # Glyphs that were neighbours keep the space between them. For new neighbours, only the gap can tell.
+    gaps = left[order] - np.maximum(
+        right[before], np.where(line[order] == np.roll(line[before], 1), np.roll(right[before], 1), -np.inf)
+    )
+    spaced = np.where(
+        abs(order - before) == 1, glyphs.spaced[np.maximum(order, before)] & (gaps > 0), gaps > 0.17 * height
+    )
+    return replace(glyphs[order], spaced=spaced, fed=np.zeros_like(spaced))
 
 
 def logical(seen: str) -> str:
     text = _reversed(seen) if is_right_to_left(seen) else _BACKWARDS.sub(lambda found: _reversed(found[0]), seen)
-    text = _GLUED.sub(" ", text)
+    text = _GLUED.sub(" ", text).replace("( ", "(")
     return _SHAPED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
 
 

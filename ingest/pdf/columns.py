@@ -8,7 +8,7 @@ from collections import Counter
 from itertools import pairwise
 from operator import attrgetter
 
-from .layout import Line, Run, is_right_to_left, lines_of
+from .layout import MARKER, Line, Run, is_right_to_left, lines_of
 
 _MOST_GUTTERS = 6
 _DEEPEST_CUT = 12
@@ -48,7 +48,16 @@ def _gutters(runs: list[Run]) -> list[float]:
     for start in starts:
         first = start if start > first + 5 else first
         groups[first - 2.5] += 1
-    return [x for x, count in groups.most_common(_MOST_GUTTERS) if count > 1]
+    found = [x for x, count in groups.most_common(_MOST_GUTTERS) if count > 1]
+    # A list's bullets and numbers hang left of its lines.
+    hanging = (
+        min(
+            (run.left - 2.5 for run in runs if x - 30 < run.left < run.right < x + 2 and MARKER.fullmatch(run.text)),
+            default=x,
+        )
+        for x in found
+    )
+    return list(dict.fromkeys([*found, *hanging]))
 
 
 def _bands(ranked: list[Run], x: float) -> list[list[Run]]:
@@ -72,34 +81,48 @@ def _sides(runs: list[Run], x: float) -> tuple[list[Run], list[Run]]:
 
 def _columned(band: list[Run], x: float) -> list[Run]:
     """The part of the band that is set in columns at x, if any."""
-    strips: list[list[Run]] = []
-    floor = float("-inf")
-    for run in band:
-        if run.top > floor + 1.1 * run.size:
-            strips.append([])
-        strips[-1].append(run)
-        floor = max(floor, run.bottom)
-    weights = [sum(x <= run.left < x + 30 and _is_prose(run) for run in strip) for strip in strips]
+    strips = _strips(band, x)
+    weights = [sum(x <= run.left < x + 40 and _is_prose(run) for run in strip) for strip in strips]
     held = [place for place, weight in enumerate(weights) if weight]
     if not held:
         return []
-    first, last = held[0], held[-1] + 1
     core = weights.index(max(weights))
     left, right = _sides(strips[core], x)
-    if left and min(run.order for run in right) > max(run.order for run in left) >= 0:
-        first, last = core, core + 1
-    else:
-        left, right = _sides([run for strip in strips[first:last] for run in strip], x)
+    in_order = bool(left) and min(run.order for run in right) > max(run.order for run in left) >= 0
+    first, last = (core, core + 1) if in_order else (held[0], held[-1] + 1)
+    left, right = _sides([run for strip in strips[first:last] for run in strip], x)
     if not left:
         return []
-    # The rest of either column is known by when it was drawn.
+    # The rest of either column is known by when it was drawn or, failing that, by having nothing beside it.
     right_starts, left_ends = min(run.order for run in right), max(run.order for run in left)
-    while last < len(strips) and all(run.order < right_starts for run in strips[last] if run.left < x):
+    for above, strip in pairwise(strips[last - 1 :]):
+        alone = all(run.left < x for run in strip) and strip[0].top < above[-1].bottom + 2.5 * strip[0].size
+        if not (all(run.order < right_starts for run in strip if run.left < x) or (alone and not in_order)):
+            break
         last += 1
     while first and all(run.order > left_ends for run in strips[first - 1] if run.left >= x):
         first -= 1
+    while all(run.left < x for run in strips[first]):
+        first += 1
     band = [run for strip in strips[first:last] for run in strip]
     return band if _are_columns(band, x) else []
+
+
+def _strips(band: list[Run], x: float) -> list[list[Run]]:
+    """The band, cut at white space across it, and at the first thing under the right column that was drawn after it."""
+    prose = [run for run in band if run.left >= x and _is_prose(run)]
+    if not prose:
+        return []
+    first_drawn = min(run.order for run in prose)
+    after = next((run for run in band if run.left < x and run.order > first_drawn), None)
+    strips: list[list[Run]] = []
+    floor = float("-inf")
+    for run in band:
+        if run.top > floor + 1.1 * run.size or (run is after and run.top > prose[-1].bottom):
+            strips.append([])
+        strips[-1].append(run)
+        floor = max(floor, run.bottom)
+    return strips
 
 
 def _are_columns(band: list[Run], x: float) -> bool:
@@ -110,6 +133,14 @@ def _are_columns(band: list[Run], x: float) -> bool:
     if len(fewer) < 2:
         return False
     prose = [[run for line in side for run in line.runs if _is_prose(run)] for side in (left, right)]
+    # The titles over a table's columns wrap too, but are centred or bold.
+    lefts = sorted(run.left for run in prose[1] if not run.bold)
+    if (
+        3 * sum(b - a < 0.7 for a, b in pairwise(lefts)) < len(prose[1])
+        and len(right) < 10
+        and not is_right_to_left(right[0].text)
+    ):
+        return False
     if drawn and switches <= 1 + len(fewer) // 8:
         baselines = {round(line.bottom) + near for line in more for near in (-1, 0, 1)}
         aligned = sum(round(line.bottom) in baselines for line in fewer)

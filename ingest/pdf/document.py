@@ -1,6 +1,7 @@
 """Opens PDFs, and calls PDFium for many characters or objects at a time."""
 
 import ctypes
+import logging
 import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -34,7 +35,9 @@ def opened(data: bytes, password: str | None = None) -> Iterator[pdfium.PdfDocum
         try:
             if len(document) > limits.PAGES:
                 raise ReadError(f"it has {len(document):,} pages, and the limit is {limits.PAGES:,} pages")
-            if document.get_formtype() == pdfium.raw.FORMTYPE_ACRO_FORM:
+            if document.get_formtype() in (pdfium.raw.FORMTYPE_ACRO_FORM, pdfium.raw.FORMTYPE_XFA_FOREGROUND):
+                # It warns that XFA is missing, although such a form holds its values as an ordinary one too.
+                logging.getLogger("pypdfium2._helpers.document").setLevel(logging.ERROR)
                 document.init_forms()
                 pdfium.raw.FPDF_RemoveFormFieldHighlight(document.formenv)
             yield document
@@ -90,7 +93,7 @@ def addresses(name: str, owner: Any, items: Sequence[int]) -> NDArray[Any]:
 
 
 def outputs(name: str, owner: Any, items: Sequence[int], kind: str, count: int, struct: bool = False) -> Floats:
-    """The `count` numbers of numpy type `kind` that `name` writes for each item, through one pointer each or a struct."""
+    """The `count` numbers of numpy type `kind` that `name` writes for each item, by pointers or in a struct."""
     table = np.frombuffer(_buffer(), kind).reshape(_BATCH, -1)[:, :count]
     pointers = [_slots(column * table.itemsize) for column in range(1 if struct else count)]
     found = np.empty((len(items), count))

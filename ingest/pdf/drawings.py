@@ -8,9 +8,12 @@ import pypdfium2 as pdfium
 
 from .document import Floats, Ints, addresses, outputs, results
 from .geometry import flipped
-from .layout import Rule
+from .layout import Rule, Run
 
 _DEEPEST_FORM = 8
+# More dots than this are a chart, and more rules a map or a drawing.
+_MOST_BULLETS = 100
+_MOST_RULES = 2000
 
 
 @dataclass
@@ -55,6 +58,24 @@ def _flattened(objects: Any, depth: int) -> tuple[Any, Any, Floats]:
     return all_objects, all_kinds, all_bounds
 
 
+def drawn_bullets(shapes: Floats, runs: list[Run]) -> list[Run]:
+    """A browser draws a list's bullets as small discs or squares. Each becomes a run before its item's first."""
+    width, height = shapes[:, 2] - shapes[:, 0], shapes[:, 3] - shapes[:, 1]
+    dots = shapes[(width > 2.5) & (width < 7) & (abs(width - height) < 0.5)]
+    if not runs or not 0 < len(dots) <= _MOST_BULLETS:
+        return []
+    left, top, right, bottom, size = np.array([run[1:6] for run in runs]).T
+    bullets = {}
+    for x, y in ((dots[:, :2] + dots[:, 2:]) / 2).tolist():
+        beside = np.flatnonzero(
+            (top + 0.2 * size < y) & (y < bottom - 0.2 * size) & (right > x - 2 * size) & (left < x + 2 * size)
+        )
+        if len(beside) == 1 and left[beside[0]] > x + 2:
+            run = runs[beside[0]]
+            bullets[run] = run._replace(text="•", left=x - 2, right=x + 2)
+    return list(bullets.values())
+
+
 def level_rules(shapes: Floats) -> list[Rule]:
     """From top to bottom, with the pieces of one line joined."""
     width, height = shapes[:, 2] - shapes[:, 0], shapes[:, 3] - shapes[:, 1]
@@ -65,7 +86,7 @@ def level_rules(shapes: Floats) -> list[Rule]:
             rules[-1] = Rule(y, rules[-1].start, max(right, rules[-1].end))
         else:
             rules.append(Rule(y, left, right))
-    return rules
+    return sorted(sorted(rules, key=lambda rule: rule.start - rule.end)[:_MOST_RULES])
 
 
 def upright_rules(shapes: Floats) -> list[Rule]:

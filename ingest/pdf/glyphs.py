@@ -15,6 +15,7 @@ from .geometry import flipped, turned
 # The direction of text that is neither level nor upright, beside 0 to 3 clockwise quarter turns.
 SLANTED = 4
 _LINE_END_HYPHENS = (0x02, 0xAD, 0xFFFE)
+_TEX_LIGATURES = dict(zip(b"\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f", map(ord, "ﬀﬁﬃﬄﬀﬁﬂﬃﬄ"), strict=True))
 _SPACES = (0x09, 0x20, 0xA0, 0x2002, 0x2003, 0x2009, 0x202F, 0x3000)
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|-bd|,bd", re.IGNORECASE)
 
@@ -50,15 +51,25 @@ class Words:
 def glyphs_of(text: pdfium.PdfTextPage) -> Glyphs:
     codes = results("FPDFText_GetUnicode", text.raw, range(max(text.count_chars(), 0))).astype(np.int64)
     codes[np.isin(codes, _LINE_END_HYPHENS)] = ord("-")
+    _mend_ligatures(codes)
     space, feed = np.isin(codes, _SPACES), (codes == 10) | (codes == 13)
     # PDFium gives a character outside the basic plane as two halves.
     pairs = np.flatnonzero((codes[:-1] >> 10 == 0x36) & (codes[1:] >> 10 == 0x37))
     codes[pairs] = 0x10000 + ((codes[pairs] & 0x3FF) << 10) + (codes[pairs + 1] & 0x3FF)
-    codes[(codes < 0) | (codes > 0x10FFFF)] = 0xFFFD
+    codes[(codes <= 0) | (codes > 0x10FFFF)] = 0xFFFD
     index = np.flatnonzero(~space & ~feed & (codes >> 11 != 0x1B))
     boxes = outputs("FPDFText_GetLooseCharBox", text.raw, index.tolist(), "f4", 4, struct=True) * (1, -1, 1, -1)
     before = np.maximum(index - 1, 0)
     return Glyphs(index, codes[index], boxes, space[before], feed[before])
+
+
+def _mend_ligatures(codes: Ints) -> None:
+    """Old TeX fonts keep their ligatures at control codes, and do not say so."""
+    controls = np.flatnonzero((codes < 32) & (codes > 10) & (codes != 13))
+    for at in controls.tolist():
+        beside = codes[max(at - 1, 0) : at + 2]
+        if ((beside >= ord("a")) & (beside <= ord("z"))).any():
+            codes[at] = _TEX_LIGATURES.get(int(codes[at]), codes[at])
 
 
 def tight_boxes(text: pdfium.PdfTextPage, index: Ints) -> Floats:
@@ -83,6 +94,11 @@ def directions_of(text: pdfium.PdfTextPage, glyphs: Glyphs) -> Ints:
     return found
 
 
+def baselines_of(text: pdfium.PdfTextPage, index: list[int], quarters: int) -> Floats:
+    origins = outputs("FPDFText_GetCharOrigin", text.raw, index, "f8", 2) * (1, -1)
+    return turned(np.hstack([origins, origins]), quarters)[:, 1]
+
+
 def words_of(text: pdfium.PdfTextPage, glyphs: Glyphs, quarters: int) -> Words:
     boxes = turned(glyphs.boxes, quarters)
     left, top, right, bottom = boxes.T
@@ -103,8 +119,7 @@ def words_of(text: pdfium.PdfTextPage, glyphs: Glyphs, quarters: int) -> Words:
     sizes /= np.maximum(np.hypot(a, b), 1e-9)
     # A Type 3 font may draw at any scale, whatever size it is set in.
     sizes = np.where((sizes > 0.25 * height[starts]) & (sizes < 4 * height[starts]), sizes, height[starts])
-    origins = outputs("FPDFText_GetCharOrigin", text.raw, first, "f8", 2) * (1, -1)
-    baselines = turned(np.hstack([origins, origins]), quarters)[:, 1]
+    baselines = baselines_of(text, first, quarters)
     left, right = np.minimum.reduceat(left, starts), np.maximum.reduceat(right, starts)
     boxes = np.column_stack([left, baselines - 0.8 * sizes, right, baselines + 0.2 * sizes])
     return Words(starts, boxes, baselines, sizes, *_styles(text, first))

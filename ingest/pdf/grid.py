@@ -9,7 +9,8 @@ from .layout import BULLETS, MARKER, Line, Run, merged
 Column = tuple[float, float]
 
 _FIGURE = re.compile(
-    r"[-–—−+($€£¥ ]*(?:\d[\d,./ ]*|\.\d+|[-–—]+|[Nn]/?[AaMm])[ )%x*]*(?:pts?|bps)?(?: ?[(\[]\w{1,2}[)\]])*"
+    r"[-–—−+($€£¥ ]*(?:\d[\d,.]*(?: \d{3}(?!\d)[\d,.]*)*|\.\d+|[-–—]+|[Nn]/?[AaMm])"
+    r"[ )%x*€]*(?:pts?|bps)?(?: ?[(\[]\w{1,2}[)\]])*"
 )
 _YEAR = re.compile(r"(?:19|20)\d\d(?: ?[(\[]\w{1,2}[)\]]|\*)*")
 _OPENERS = {"$", "€", "£", "¥", "(", "$(", "$ (", "($", "US$"}
@@ -21,7 +22,7 @@ _TRAILING_OPENER = re.compile(r"(?:(?<=[\d)%—–-])| )([$€£¥])$")
 
 def is_figure(text: str) -> bool:
     """A number that is a table's data. A bare year is more often a column's name."""
-    return bool(_FIGURE.fullmatch(text)) and not _YEAR.fullmatch(text)
+    return len(text) < 40 and bool(_FIGURE.fullmatch(text)) and not _YEAR.fullmatch(text)
 
 
 def has_data(cells: list[Run]) -> bool:
@@ -48,7 +49,9 @@ def cells_of(line: Line) -> list[Run]:
             cells[-1] = merged(last, run, " " * run.text.isalpha())._replace(right=last.right)
         elif _NOTE_MARK.fullmatch(run.text) and run.size < 0.85 * last.size and run.left - last.right < 2 * last.size:
             cells[-1] = merged(last, run)._replace(right=last.right, size=last.size, top=last.top, bottom=last.bottom)
-        elif last.text in BULLETS or (len(cells) == 1 and len(line.runs) == 2 and _opens_item(last, run)):
+        elif (_is_bullet(last.text, len(cells) == 1) and len(run.text) > 1) or (
+            len(cells) == 1 and len(line.runs) == 2 and _opens_item(last, run)
+        ):
             cells[-1] = merged(last, run)
         elif last.text[-1] in "$€£¥" and _FIGURE.match(run.text) and (sign := _TRAILING_OPENER.search(last.text)):
             cells[-1] = last._replace(text=last.text[: sign.start()], right=last.right - 0.8 * last.size)
@@ -56,6 +59,11 @@ def cells_of(line: Line) -> list[Run]:
         else:
             cells.append(run)
     return [cell._replace(text=_tight(cell.text)) if " %" in cell.text or "$ " in cell.text else cell for cell in cells]
+
+
+def _is_bullet(text: str, opens_line: bool) -> bool:
+    """A check box further along a line may belong to the word before it."""
+    return len(text) == 1 and (text in BULLETS or (opens_line and (text in "☐☑☒" or "\ue000" <= text <= "\uf8ff")))
 
 
 def _tight(text: str) -> str:
@@ -89,36 +97,40 @@ def _right(column: Column) -> float:
 
 def columns_of(lines: list[list[Run]]) -> list[Column]:
     """Narrow cells found the columns and wider ones widen them. A cell over several columns changes none."""
-    columns: list[Column] = []
-    for left, right in sorted(
-        {(cell.left, cell.right) for cells in lines for cell in cells}, key=lambda c: (c[1] - c[0], c)
-    ):
-        over = touched(columns, left, right)
-        if not over:
-            columns.insert(over.start, (left, right))
-        elif len(over) == 1:
-            columns[over.start] = min(left, columns[over.start][0]), max(right, columns[over.start][1])
+    stretches = sorted({(cell.left, cell.right) for cells in lines for cell in cells}, key=lambda c: (c[1] - c[0], c))
+    columns = _widened([], stretches)
     users: list[set[int]] = [set() for _ in columns]
     bridges = [0] * len(columns)
     for place, cells in enumerate(lines):
         for cell in cells:
             over = touched(columns, cell.left, cell.right)
-            if len(over) == 1:
+            if len(over) == 1 or (over and len(cell.text) > 35 and cell.left < columns[over.start][0] + cell.size):
                 users[over.start].add(place)
             for column in over[:-1]:
                 bridges[column] += 1
+    found = len(columns)
     # Neighbours are one column if no line uses both, as with indented labels, or if most lines run across the gap.
     while joins := [
-        (columns[at + 1][0] - columns[at][1], at)
+        (not bridges[at], columns[at + 1][0] - columns[at][1], at)
         for at in range(len(columns) - 1)
         if 2 * len(users[at] & users[at + 1]) <= (bridges[at] if bridges[at] > 2 else 0)
         # A single line with a wide space in it makes no column.
         or (len(users[at]) == 1 < len(users[at + 1]) - 1 and columns[at + 1][0] - columns[at][1] < 7)
     ]:
-        at = min(joins)[1]
+        at = min(joins)[2]
         columns[at : at + 2] = [(columns[at][0], columns[at + 1][1])]
         users[at : at + 2] = [users[at] | users[at + 1]]
         del bridges[at]
+    return _widened(columns, stretches) if len(columns) < found else columns
+
+
+def _widened(columns: list[Column], stretches: list[Column]) -> list[Column]:
+    for left, right in stretches:
+        over = touched(columns, left, right)
+        if not over:
+            columns.insert(over.start, (left, right))
+        elif len(over) == 1:
+            columns[over.start] = min(left, columns[over.start][0]), max(right, columns[over.start][1])
     return columns
 
 

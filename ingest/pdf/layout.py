@@ -1,4 +1,4 @@
-"""The records that pass from extraction to layout. Lengths are in points, on a page turned so that its text is level."""
+"""The records that pass from extraction to layout. Lengths are points, on a page turned to make its text level."""
 
 import re
 from collections.abc import Iterable

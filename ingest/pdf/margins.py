@@ -41,6 +41,7 @@ def strip_margins(sheets: list[Sheet], body_size: float) -> None:
             if isinstance(key, tuple) and not candidate.sheet.label:
                 folio = _FOLIO.fullmatch(candidate.line.text)
                 candidate.sheet.label = folio[1] if folio else str(candidate.sheet.number + key[-1])
+    running.update(edge[0].line for edge in edges if edge and edge[0].line.text == edge[0].sheet.label)
     for edge in edges:
         count = next((place for place, candidate in enumerate(edge) if candidate.line not in running), len(edge))
         # Lines that sit right on the body, as a table's repeated header does, belong to it.

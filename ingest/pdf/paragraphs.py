@@ -9,6 +9,7 @@ from .tables import split_tables
 Part = Paragraph | Table
 
 _CLOSED = re.compile(r"[.!?:。！？：؟][\"'”’)\]]*(?: \[[\w, ]+\])?$")
+_BROKEN = re.compile(r"\w[-–]$")
 _ITEM_ENDED = re.compile(r"(?:[;:—]|; (?:and|or))$")
 _NOTE_OPENING = re.compile(r"\[\w{1,3}\]|\(?\d{1,3}[).]?(?: |(?=[A-Z]))|[*∗†‡§¶¹²³⁴⁵⁶⁷⁸⁹]")
 _CAPTION = re.compile(r"(?i:table|figure|fig\.|exhibit|tabelle|abbildung|tableau|tabla|表|图) ?[\dIVXA-Z]")
@@ -85,7 +86,7 @@ def _joins(paragraph: Paragraph, line: Line, edges: tuple[float, float], pitch: 
         or _next_item(paragraph, line)
     ):
         return False
-    if lower and not closed:
+    if (lower and not closed) or _BROKEN.search(last.text[-2:]):
         return True
     if last.bold != line.bold and (not full or (line.bold and closed)):
         return False
@@ -93,16 +94,17 @@ def _joins(paragraph: Paragraph, line: Line, edges: tuple[float, float], pitch: 
     if not full:
         # A title wraps where its author chose, and text may wrap well short of the region's widest line.
         titled = last.bold and line.bold and size > 13 and not closed
+        long = len(last.text) > 45 or (_is_caseless(line.text[0]) and last.right - last.left > 8 * size)
         return titled or (
-            not closed
-            and len(last.text) > 45
-            and last.right > line.right - 3 * size
-            and len(line.runs) == 1
-            and not last.bold
+            not closed and long and last.right > line.right - 3 * size and len(line.runs) == 1 and not last.bold
         )
     shift = line.left - last.left
     indented = shift > 0.7 * size and (len(lines) > 1 or paragraph.kind != "item") and not centred
     return not (closed and (indented or (shift < -0.7 * size and len(lines) > 1)))
+
+
+def _is_caseless(letter: str) -> bool:
+    return letter.isalpha() and letter.upper() == letter.lower()
 
 
 def _next_item(paragraph: Paragraph, line: Line) -> bool:
@@ -131,7 +133,7 @@ def _mark_notes(parts: list[Part], sheet: Sheet, body_size: float) -> None:
 
 
 def flow(regions: list[list[Part]]) -> list[Part]:
-    """All parts in order. A paragraph that runs into the next column or page is made whole; what interrupts it follows."""
+    """All parts in order. A paragraph that runs into the next column or page is made whole, before its notes."""
     parts: list[Part] = []
     for region in regions:
         open_ = _last_prose(parts)

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 
 import pypdfium2 as pdfium
 
 from ...core.errors import ReadError
 from ...core.reading import Reading
 from .. import limits
+from ..builder import clean
 from .assembly import assemble
 from .document import opened
 from .layout import Sheet
@@ -22,7 +24,7 @@ def read_pdf(data: bytes, password: str | None = None, *, on_page: Callable[[], 
             try:
                 with closing(document[index]) as page:
                     sheet = sheet_of(page, index + 1)
-                sheet.label = document.get_page_label(index).strip()
+                sheet.label = clean(document.get_page_label(index))
             except pdfium.PdfiumError:
                 sheet = Sheet(index + 1, unread=True)
             sheets.append(sheet)
@@ -31,4 +33,15 @@ def read_pdf(data: bytes, password: str | None = None, *, on_page: Callable[[], 
                 raise ReadError(f"it is over the limit of {limits.CHARACTERS:,} characters")
             if on_page:
                 on_page()
-    return assemble(sheets)
+        left_out = _left_out(document)
+    reading = assemble(sheets)
+    return replace(reading, warnings=(*reading.warnings, *left_out))
+
+
+def _left_out(document: pdfium.PdfDocument) -> list[str]:
+    warnings = []
+    if document.get_formtype() == pdfium.raw.FORMTYPE_XFA_FULL:
+        warnings.append("its XFA form was not read: print it to a PDF from Adobe Reader")
+    if count := document.count_attachments():
+        warnings.append(f"the files attached to it ({count}) were not read: save them as files of their own")
+    return warnings

@@ -2,7 +2,7 @@
 
 import io
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from difflib import SequenceMatcher
 
@@ -73,7 +73,7 @@ def _cut(box: Box, line: str, start: int, end: int, letters: _Letters | None) ->
     first, last = max(start - box.start, 0), min(end, box.end) - box.start
     box = box._replace(start=box.start + first, end=box.start + last)
     upright = box.bottom - box.top > box.right - box.left and len(line) > 4
-    found = _matched(box, line, first, last, letters) if letters else None
+    found = _matched(box, line, first, last, letters, upright) if letters else None
     if found is not None:
         (left, top), (right, bottom) = found[:, :2].min(axis=0).tolist(), found[:, 2:].max(axis=0).tolist()
         return box._replace(top=top, bottom=bottom) if upright else box._replace(left=left, right=right)
@@ -89,23 +89,24 @@ def _cut(box: Box, line: str, start: int, end: int, letters: _Letters | None) ->
     return box._replace(left=left, right=right)
 
 
-def _matched(box: Box, line: str, first: int, last: int, letters: _Letters) -> Floats | None:
-    """The boxes of the page's characters that spell `line[first:last]`."""
-    inside = np.flatnonzero(centred_in(letters[1], np.array([box[3:]]))[:, 0])
-    if is_right_to_left(line):
-        inside = inside[np.argsort(-letters[1][inside, 2], kind="stable")]
-    drawn = [(part, at) for at in inside.tolist() for part in unicodedata.normalize("NFKD", letters[0][at])]
-    stored = [
-        (part, at) for at, letter in enumerate(line) if letter != " " for part in unicodedata.normalize("NFKD", letter)
-    ]
-    matcher = SequenceMatcher(None, [part for part, _ in stored], [part for part, _ in drawn], autojunk=False)
-    pairs = [
-        (stored[a + step][1], drawn[b + step][1])
-        for a, b, size in matcher.get_matching_blocks()
-        for step in range(size)
-    ]
+def _matched(box: Box, line: str, first: int, last: int, letters: _Letters, upright: bool) -> Floats | None:
+    """The boxes of the page's characters that spell `line[first:last]`, whichever way the line runs."""
+    characters, places = letters
+    inside = np.flatnonzero(centred_in(places, np.array([box[3:]]))[:, 0])
+    stored = _decomposed((letter, at) for at, letter in enumerate(line) if letter != " ")
+    attempts = []
+    for along in (places[inside, int(upright)], -places[inside, 2 + upright]):
+        drawn = _decomposed((characters[at], at) for at in inside[np.argsort(along, kind="stable")].tolist())
+        matcher = SequenceMatcher(None, [part for part, _ in stored], [part for part, _ in drawn], autojunk=False)
+        blocks = matcher.get_matching_blocks()
+        attempts.append([(stored[a + step][1], drawn[b + step][1]) for a, b, size in blocks for step in range(size)])
+    pairs = max(attempts, key=len)
     chosen = [glyph for offset, glyph in pairs if first <= offset < last]
-    return letters[1][chosen] if chosen and len(pairs) > 0.7 * len(stored) else None
+    return places[chosen] if chosen and len(pairs) > 0.7 * len(stored) else None
+
+
+def _decomposed(letters: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
+    return [(part, at) for letter, at in letters for part in unicodedata.normalize("NFKD", letter)]
 
 
 def render_page(

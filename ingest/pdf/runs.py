@@ -8,7 +8,7 @@ import pypdfium2 as pdfium
 
 from ..builder import clean
 from .bidi import has_right_to_left, in_seen_order, logical
-from .document import Floats, Mask
+from .document import Floats, Ints, Mask, results
 from .geometry import page_box, shares, turned
 from .glyphs import Glyphs, Words, words_of
 from .layout import CJK, Rule, Run
@@ -21,7 +21,7 @@ _ACCENTS = dict(zip("´¨ˆ˜¸ˇ˚˘", "\u0301\u0308\u0302\u0303\u0327\u030c\u0
 _LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])([aeiouyıcnszrgAEIOUYCNSZRG])")
 _RADICALS = re.compile("[\u2f00-\u2fdf]")
 _RAISED = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
-_POWER_BASE = re.compile(r"(?:(?<![^\W\d])(?:[kcmd]?m|ft|[b-z])|[×x·*] ?10)$")
+_POWER_BASE = re.compile(r"(?:(?<![^\W\d])(?:[kcmd]?m|ft|[A-Zb-z])|[×x·*] ?10)$")
 _MARK = re.compile(r"(?:\d{1,3}|[a-z])(?:[,–-] ?(?:\d{1,3}|[a-z]))*")
 
 
@@ -30,17 +30,18 @@ def runs_of(
 ) -> list[Run]:
     """The runs of glyphs that `quarters` turns make level. `borders` are the upright rules, turned likewise."""
     if mixed := has_right_to_left(glyphs):
-        glyphs = in_seen_order(glyphs, quarters)
+        glyphs = in_seen_order(text, glyphs, quarters)
     words = words_of(text, glyphs, quarters)
+    lengths = np.diff(words.starts, append=len(glyphs.codes))
     gaps = (words.boxes[:, 0] - np.roll(words.boxes[:, 2], 1)) / np.maximum(words.sizes, np.roll(words.sizes, 1))
     spaced = glyphs.spaced[words.starts] | (gaps > np.where(glyphs.fed[words.starts], 0.1, 0.25))
+    spaced[_spaced_letters(text, glyphs[words.starts], lengths, gaps)] = False
     firsts = np.flatnonzero(_breaks(glyphs, words, gaps, np.array(borders)))
     ends = np.append(firsts[1:], len(gaps))
     string = np.insert(glyphs.codes, words.starts[spaced], 32).astype("<u4").tobytes().decode("utf-32-le")
     offsets = np.append(words.starts + np.cumsum(spaced) - spaced, len(string))
 
     # A run takes its size and baseline from its weightiest word, so that a footnote mark does not count.
-    lengths = np.diff(words.starts, append=len(glyphs.codes))
     run = np.repeat(np.arange(len(firsts)), ends - firsts)
     main = np.lexsort((np.minimum(lengths, 3) * words.sizes**4, run))[ends - 1]
     sizes = words.sizes[main]
@@ -73,6 +74,19 @@ def runs_of(
         for order, (raw, box, size, heavy, place, font) in enumerate(zip(*columns, strict=True))
         if (tidied := tidy(raw))
     ]
+
+
+def _spaced_letters(text: pdfium.PdfTextPage, firsts: Glyphs, lengths: Ints, gaps: Floats) -> list[int]:
+    """The "words" that are only the letters of a S P A C E D title, between which PDFium has guessed at spaces."""
+    letters = ((firsts.codes | 32) > 96) & ((firsts.codes | 32) < 123) & (lengths <= 2)
+    loose = letters & np.roll(letters, 1) & (gaps > 0.1) & (gaps < 1)
+    stretch = np.cumsum(~loose)
+    found: list[int] = []
+    for long in np.flatnonzero(np.bincount(stretch, loose & (lengths == 1)) > 3):
+        chosen = np.flatnonzero(loose & (stretch == long))
+        typed = results("FPDFText_IsGenerated", text.raw, (firsts.index[chosen] - 1).tolist()) != 1
+        found += chosen[~(typed & firsts.spaced[chosen]) & (gaps[chosen] < np.median(gaps[chosen]) + 0.12)].tolist()
+    return found
 
 
 def _breaks(glyphs: Glyphs, words: Words, gaps: Floats, borders: Floats) -> Mask:

@@ -7,7 +7,7 @@ import numpy as np
 import pypdfium2 as pdfium
 from PIL import ImageDraw
 
-from .drawings import Drawings, drawings_of, level_rules, upright_rules
+from .drawings import Drawings, drawings_of, drawn_bullets, level_rules, upright_rules
 from .fields import field_runs
 from .geometry import areas, centred_in, page_box, shares, turned
 from .glyphs import SLANTED, Glyphs, directions_of, glyphs_of
@@ -21,9 +21,9 @@ _STAMP_CHARACTERS = 300
 # Letters drawn as outlines take a shape each.
 _OUTLINED_SHAPES = 200
 _MOST_PICTURES = 2000
-# The shares of a page with text of its own from which its pictures are reported as unread, and are read.
+# Shares of the page from which pictures are reported as unread, and from which they are read if there is little text.
 _NOTABLE_PICTURES = 0.15
-_LARGE_PICTURES = 0.35
+_LARGE_PICTURES = 0.25
 
 
 def sheet_of(page: pdfium.PdfPage, number: int) -> Sheet:
@@ -42,7 +42,7 @@ def sheet_of(page: pdfium.PdfPage, number: int) -> Sheet:
     sheet.height = float(corner[3] - corner[1])
     shapes = turned(drawings.shapes, quarters) - np.tile(corner[:2], 2)
     sheet.rules, sheet.borders = level_rules(shapes), upright_rules(shapes)
-    sheet.runs += field_runs(page, number, quarters)
+    sheet.runs += field_runs(page, number, quarters) + drawn_bullets(shapes, sheet.runs)
     if sheet.ocr and not garbled:
         return sheet
     characters = 0 if garbled else len(glyphs.codes)
@@ -93,7 +93,7 @@ def _needs_ocr(characters: int, pictured: float, drawings: Drawings) -> bool:
         return bool(len(drawings.pictures)) or len(drawings.shapes) > 5
     if characters < 30 and (pictured > 0.1 or len(drawings.shapes) > _OUTLINED_SHAPES):
         return True
-    return pictured > _LARGE_PICTURES
+    return pictured > (_LARGE_PICTURES if characters < 2 * _STAMP_CHARACTERS else 0.5)
 
 
 def _with_ocr(sheet: Sheet, page: pdfium.PdfPage, quarters: int) -> Sheet:

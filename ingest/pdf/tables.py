@@ -38,8 +38,9 @@ def split_tables(lines: list[Line], sheet: Sheet) -> Iterator[Line | Table]:
 
 
 def _end(lines: list[Line], cells: list[list[Run]], first: int) -> int:
-    """A table ends at prose, at a wide gap, or at the header of the next table."""
-    last, data, second = first, int(has_data(cells[first])), cells[first][1].left
+    """A table ends at prose, at a title, at a wide gap, or at the header of the next table."""
+    # `second` is where the values start: at the first figure or, until there is one, at the second cell.
+    last, data, wordy, second = first, has_data(cells[first]), 0, cells[first][1].left
     starts = {round(cell.left) for cell in cells[first][1:]}
     for place in range(first + 1, len(lines)):
         line, row = lines[place], cells[place]
@@ -47,27 +48,16 @@ def _end(lines: list[Line], cells: list[list[Run]], first: int) -> int:
         if gap > 3.5 or place - last > _MOST_LINES_BETWEEN_ROWS:
             break
         if len(row) > 1:
-            figures = has_data(row)
-            if data and not figures and _restarts(cells, place, second, gap if last == place - 1 else 9):
+            if has_data(row):
+                figure = next(cell.left for cell in row[1:] if is_figure(cell.text))
+                data, second = True, min(second, figure) if data else figure
+            elif (data or wordy > 2) and _restarts(cells, place, second, gap if last == place - 1 else 9):
                 break
-            if figures:
-                first_figure = next(cell.left for cell in row[1:] if is_figure(cell.text))
-                second = min(second, first_figure) if data else first_figure
-            last, data = place, data + figures
+            last, wordy = place, wordy + (len(row[-1].text) > 40)
             starts.update(round(cell.left) for cell in row[1:])
         elif starts & {round(line.left) + near for near in (-1, 0, 1)} and gap < 0.6 and last == place - 1:
             last = place
-        elif line.left < second - 3 * line.size and line.right > second + line.size:
-            # Until there are figures, `second` may be a title that stands left of them.
-            if data or line.right > max(cell.left for cell in cells[last]) or line.text.endswith("."):
-                break
-        elif (
-            data
-            and gap > 0.5
-            and (_titles_columns(row[0], second) or (MARKER.match(line.text) and len(line.text) > 40))
-        ):
-            break
-        elif data and gap > 1.5 and line.bold and line.size > 1.1 * lines[last].size:
+        elif _interrupts(line, gap, cells[last], second, data, data or wordy > 2):
             break
     end = last + 1
     # The last row's label may wrap below its figures.
@@ -78,8 +68,21 @@ def _end(lines: list[Line], cells: list[list[Run]], first: int) -> int:
     return end
 
 
-def _titles_columns(cell: Run, second: float) -> bool:
-    return cell.left > second - 5 * cell.size and cell.right > second and not is_figure(cell.text)
+def _interrupts(line: Line, gap: float, last_row: list[Run], second: float, data: bool, in_body: bool) -> bool:
+    """Whether a line of one cell is something other than a row's label."""
+    if line.left < second - 3 * line.size and line.right > second + line.size:
+        return data or line.right > last_row[-1].left or line.text.endswith(".")
+    if gap <= 0.5:
+        return False
+    over_values = line.left > second - 5 * line.size and line.right > second and not is_figure(line.text)
+    item = bool(MARKER.match(line.text)) and len(line.text) > 40
+    return (data and (over_values or item)) or (
+        in_body and line.bold and line.size > 1.12 * last_row[0].size and gap > 0.8
+    )
+
+
+def _names_years(cells: list[Run]) -> bool:
+    return len({cell.text for cell in cells[1:] if is_year(cell.text)}) > 1
 
 
 def _restarts(cells: list[list[Run]], place: int, second: float, gap: float) -> bool:
@@ -89,7 +92,7 @@ def _restarts(cells: list[list[Run]], place: int, second: float, gap: float) -> 
     if len(above_data) == len(ahead):
         return False
     row = cells[place]
-    years = any(sum(is_year(cell.text) for cell in line[1:]) > 1 for line in above_data[:2])
+    years = any(map(_names_years, above_data[:2]))
     return years or (gap > 0.6 and (row[0].left > second - 6 * row[0].size or all(cell.bold for cell in row)))
 
 
@@ -111,9 +114,9 @@ def _start(lines: list[Line], cells: list[list[Run]], first: int, end: int, floo
             break
         close = lines[place + 1].top - line.bottom < 0.3 * line.size and abs(line.size - lines[first].size) < 0.3
         centred = abs(line.left + line.right - left - right) < 3 * line.size
-        if line.left > values - 5 * line.size and line.left > left + 4 * line.size and not centred:
-            start = place
-        elif close and line.right < values and not has_data(cells[first]) and line.bold == cells[first][0].bold:
+        over_values = line.left > max(values - 5 * line.size, left + 4 * line.size) and not centred
+        over_stub = close and line.right < values and not has_data(cells[first]) and line.bold == cells[first][0].bold
+        if over_values or over_stub:
             start = place
         elif not (place == first - 1 and line.right < values and has_data(cells[first])):
             break
@@ -143,11 +146,17 @@ def _boxed_table(lines: list[list[Run]], sheet: Sheet) -> Table | None:
 
 def _table(lines: list[list[Run]], rules: list[Rule]) -> Table | None:
     full = [cells for cells in lines if len(cells) > 1]
-    if len(full) < 2 and not (has_data(full[0]) and len(full[0]) > 2 and has_wide_gap(full[0])):
+    # A page may end right after a header.
+    bare = (
+        not any(map(has_data, full))
+        and len(lines[-1]) > max(map(len, lines[:-1]), default=2)
+        and _names_years(lines[-1])
+    )
+    if len(full) < 2 and not ((bare or has_data(full[0])) and len(full[0]) > 2 and has_wide_gap(full[0])):
         return None
-    top = _header_lines(lines, rules)
+    top = len(lines) if bare else _header_lines(lines, rules)
     columns = columns_of([cells for cells in lines[top:] if len(cells) > 1] + lines[max(top - 1, 0) : top])
-    if len(columns) < 2 or not _lines_up(full, columns):
+    if len(columns) < 2 or not (bare or _lines_up(full, columns)):
         return None
     rows = rows_of(lines[top:], columns, rules)
     header = header_row(lines[:top], columns, rules) if top else None
