@@ -4,12 +4,18 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from ...core import models
-from .language import is_english
+from .calibration import Calibration, calibration_for
+from .entailment import Opinion, Query, ask
+from .judge import judge
 from .records import Judgement, Pair
-from .rows import is_row, spell_row
+
+# Pairs judged together: enough to fill the model's batches, while memory stays flat however many there are.
+_PAIRS_AT_ONCE = 512
 
 
 class Checker:
+    """`model` names a sequence-classification model, on the hub or in a folder. It is loaded on first need."""
+
     def __init__(self, model: str, device: str = "auto") -> None:
         self._name, self._device = model, device
 
@@ -17,24 +23,15 @@ class Checker:
     def identity(self) -> str:
         return f"{self._name}@{models.revision_of(models.fetch(self._name))}"
 
-    def check(self, pairs: Sequence[Pair]) -> list[Judgement]:
-        return [self._judge(pair) for pair in pairs]
+    @cached_property
+    def calibration(self) -> Calibration:
+        with models.loading():
+            return calibration_for(models.fetch(self._name))
 
-    def _judge(self, pair: Pair) -> Judgement:
-        used = tuple((i, 0, len(source.text)) for i, source in enumerate(pair.sources))
-        texts = []
-        for source in pair.sources:
-            headers = [text for role, text in source.context if role == "header"]
-            body = spell_row(source.text, headers) if is_row(source.text) else source.text
-            texts.append(" ".join([*(t for role, t in source.context if role in ("lead_in", "antecedent")), body]))
-            if pair.claim in (source.text, body, texts[-1]):
-                return Judgement("supported", 1.0, "the claim quotes the source", source.text, used)
-        if not is_english(pair.claim):
-            return Judgement("unchecked", 0.0, "the checker knows only English")
-        model = models.load(self._name, "AutoModelForSequenceClassification", self._device)
-        inputs = models.tokenize(model, [" ".join(texts)], [pair.claim])
-        [shares] = models.run(model, inputs, lambda batch: model.module(**batch).logits.float().softmax(-1).tolist())
-        score = shares[model.module.config.label2id["entailment"]]
-        if score > 0.5:
-            return Judgement("supported", score, "the source states this", texts[0], used)
-        return Judgement("unsupported", score, "the source does not say this")
+    def check(self, pairs: Sequence[Pair]) -> list[Judgement]:
+        """One judgement for each pair, in order. Threads may share a checker."""
+        batches = (pairs[first : first + _PAIRS_AT_ONCE] for first in range(0, len(pairs), _PAIRS_AT_ONCE))
+        return [judgement for batch in batches for judgement in judge(batch, self.ask, lambda: self.calibration)]
+
+    def ask(self, queries: Sequence[Query]) -> list[Opinion | None]:
+        return ask(models.load(self._name, "AutoModelForSequenceClassification", self._device), queries)

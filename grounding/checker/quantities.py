@@ -74,9 +74,9 @@ _SMALL = (
 _TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
 _BELOW_100 = rf"(?:(?:{_TENS})(?:[\s-](?:one|two|three|four|five|six|seven|eight|nine))?|{_SMALL})\b"
 _LARGE = r"(?:hundred|thousand|million|billion)\b"
-_WORDS = rf"(?:{_BELOW_100}|a(?=\s{_LARGE}))(?:(?:[\s-]{_LARGE})+(?:(?:\sand)?\s{_BELOW_100})?)*"
+_WORDS = rf"(?:{_BELOW_100}|a(?=\s{_LARGE}|\sdozen\b))(?:(?:[\s-]{_LARGE})+(?:(?:\sand)?\s{_BELOW_100})?)*"
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "eighth": 8, "tenth": 10}
-_COUNTS = {"once": 1, "twice": 2, "thrice": 3, "a dozen": 12}
+_COUNTS = {"once": 1, "twice": 2, "thrice": 3}
 _GLYPHS = {"½": Fraction(1, 2), "¼": Fraction(1, 4), "¾": Fraction(3, 4)}
 _DIGITS = (
     r"(?:\d{1,3}(?:[,\u202f\u2009]\d{3}){1,8}(?!\d)|\d{1,3}(?:,\d\d){1,4},\d{3}|\d{1,30})(?:\.\d{1,30})?|\.\d{1,30}"
@@ -87,13 +87,13 @@ _NUMBER = re.compile(
     (?:
         (?:(?<![\w.])|(?<=\bFY)|(?(currency)|(?!))) (?P<digits>{_DIGITS}) (?P<glyph>[½¼¾])? (?!\d|\.\d)
             (?P<ordinal>(?:st|nd|rd|th)\b)? (?(open)\))
-      | \b(?P<share>(?:(?:{_SMALL})[\s-](?:{"|".join(_PARTS)})s?(?![\s-]century)
+      | \b(?P<share>(?:(?:{_SMALL})[\s-](?:{"|".join(_PARTS)})s?(?!-|\scentury)
             |an?\s(?:third|quarter|fifth|tenth)(?=\sof\b)|(?<!first[\s-])(?<!second[\s-])half(?=\s(?:of|the|an?)\b)))\b
-      | \b(?P<count>twice|thrice|once(?=\s(?:a|an|per|every|each|daily|weekly|monthly)\b)|a\sdozen)\b
+      | \b(?P<count>twice|thrice|once(?=\s(?:a|an|per|every|each|daily|weekly|monthly)\b))\b
       | \b(?P<words>{_WORDS}) (?P<half>\sand\sa\shalf)?
     )
     (?(words)(?:\s?\(\d[\d,.]*\))?)
-    (?P<scale>[\s-]?(?:{"|".join(name for name in SCALES if len(name) > 1)})\b|(?(currency)\s?[kmb]|(?-i:[kMB]))\b)?
+    (?P<scale>[\s-]?(?:{"|".join(name for name in SCALES if len(name) > 1)})s?\b|(?(currency)\s?[kmb]|(?-i:[kMB]))\b)?
     (?:[\s-]?(?P<unit>{UNIT}))?
     """,
     re.VERBOSE | re.IGNORECASE,
@@ -139,7 +139,10 @@ def _number(match: re.Match[str]) -> Figure | None:
         start, end = match.span("digits")
     text = match.string[start:end]
     if re.fullmatch(r"1\d{3}|2[01]\d\d", text):
-        return Date(start, end, text, int(text))
+        is_decade = text.endswith("0") and match.string.startswith(("s", "'s", "’s"), end)
+        return None if is_decade else Date(start, end, text, int(text))
+    if re.fullmatch(r"(?:19|20)\d\d[-–/]\d\d", span := match.string[max(0, start - 5) : end]) and span[2:4] < text:
+        return Date(start, end, text, int(span[:2] + text))  # The second year of "2018–19".
     step = Fraction(1)
     if match["digits"]:
         written = Decimal(re.sub(r"[^\d.]", "", match["digits"]))
@@ -152,12 +155,12 @@ def _number(match: re.Match[str]) -> Figure | None:
             return Quantity(start, end, text, share * 100, "%", spelled=True)
         value = share
     elif match["count"]:
-        value = Fraction(_COUNTS[" ".join(match["count"].casefold().split())])
+        value = Fraction(_COUNTS[match["count"].casefold()])
     elif (whole := _spelled(match["words"])) is not None:
         value = whole + Fraction(bool(match["half"]), 2)
     else:
         return None
-    scale = SCALES[match["scale"].strip().strip("-").casefold()] if match["scale"] else 1
+    scale = SCALES[match["scale"].strip().strip("-").casefold().removesuffix("s")] if match["scale"] else 1
     unit = unit_named(match["currency"] or match["unit"] or "")
     return Quantity(
         start, end, text, value * scale * (-1 if match["minus"] else 1), unit, step * scale, scale, not match["digits"]

@@ -33,3 +33,11 @@ class Judgement:
     reason: str
     deciding: str = ""
     used: tuple[tuple[int, int, int], ...] = ()
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A fault that a rule found in a claim, whatever the model thinks of it."""
+
+    verdict: Verdict
+    reason: str

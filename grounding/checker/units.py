@@ -15,7 +15,7 @@ SCALES = {
         12: "trillion tn trn",
     }.items()
     for name in names.split()
-}
+} | {"dozen": 12}
 
 _CURRENCIES = {
     "$": "$,US$,USD,dollar,US dollar,U.S. dollar",
@@ -94,6 +94,9 @@ _SIZES = {
 }
 
 
+_NO_PLURAL = {"ha", "h", "g", "m", "l", "v", "w", "mi", "pp"}
+
+
 def _either(names: list[str]) -> str:
     return "|".join(re.escape(name).replace(r"\ ", r"[\s-]") for name in sorted(names, key=len, reverse=True))
 
@@ -102,7 +105,7 @@ def _either(names: list[str]) -> str:
 CURRENCY = "(?:[$€£¥₹]|\\b(?-i:{}))".format(
     _either([name for names in _CURRENCIES.values() for name in names.split(",") if name.isupper()])
 )
-UNIT = rf"(?:%|(?:{_either(list(_UNITS))})s?(?!\w|(?<=[$€£¥₹])[\s(]?\d))"
+UNIT = rf"(?:%|(?:{_either([*_UNITS, *(name + 's' for name in _UNITS if name not in _NO_PLURAL)])})(?!\w|(?<=[$€£¥₹])[\s(]?\d))"
 
 
 def unit_named(name: str) -> str:
