@@ -1,0 +1,1 @@
+"""Measures Quoth against labels."""
