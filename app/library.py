@@ -169,10 +169,12 @@ class Library:
         *,
         within: Patterns = (),
         follows: str | None = None,
+        save: bool = True,
         progress: Report = _silent,
     ) -> Answer:
-        """Answer and save. `follows` is the id of the answer that this question follows up."""
-        return self._answers.save(self._answer(question, mode, within, follows, progress))
+        """Answer and, unless it is a trial, `save`. `follows` is the id of the answer that this one follows up."""
+        answer = self._answer(question, mode, within, follows, progress)
+        return self._answers.save(answer) if save else answer
 
     def ask_all(
         self, questions: Sequence[str], mode: Mode = "write", *, within: Patterns = (), each_document: bool = False

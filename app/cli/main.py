@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ...core.errors import QuothError, UsageError
-from . import doctor, documents, questions
+from . import doctor, documents, evaluate, questions, serve
 from .terminal import say
 
 _EXAMPLES = """\b
@@ -27,6 +27,7 @@ app = typer.Typer(
 )
 
 for command in (
+    serve.serve,
     documents.ingest,
     documents.docs,
     documents.show,
@@ -34,6 +35,7 @@ for command in (
     questions.search,
     questions.ask,
     questions.check,
+    evaluate.eval,
     doctor.doctor,
 ):
     app.command()(command)
