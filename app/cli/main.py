@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ...core.errors import QuothError, UsageError
-from . import doctor, documents, evaluate, questions, serve
+from . import audit, doctor, documents, evaluate, questions, serve
 from .terminal import say
 
 _EXAMPLES = """\b
@@ -35,6 +35,11 @@ for command in (
     questions.search,
     questions.ask,
     questions.check,
+    audit.answers,
+    audit.review,
+    audit.recheck,
+    audit.export,
+    audit.verify,
     evaluate.eval,
     doctor.doctor,
 ):

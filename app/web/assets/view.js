@@ -1,0 +1,112 @@
+// Draws the tree that elements.py sends. A string only ever becomes a text node.
+
+// Changes the nodes in place, so that focus, scrolling and opened details survive a redraw.
+function draw(parent, nodes, revealed) {
+  nodes.forEach((node, place) => {
+    const isText = typeof node === "string";
+    let current = parent.childNodes[place];
+    const fits = isText
+      ? current?.nodeType === Node.TEXT_NODE
+      : current?.localName === node[0] && current.dataset.key === node[1]["data-key"];
+    if (!fits) {
+      const made = isText ? document.createTextNode("") : document.createElement(node[0]);
+      current ? current.replaceWith(made) : parent.append(made);
+      current = made;
+    }
+    if (isText) {
+      if (current.data !== node) current.data = node;
+      return;
+    }
+    const [, attributes, children] = node;
+    if (attributes["data-reveal"] && attributes["data-reveal"] !== current.dataset.reveal) revealed.push(current);
+    for (const name of current.getAttributeNames()) {
+      if (!(name in attributes) && name !== "open") current.removeAttribute(name);
+    }
+    for (const [name, value] of Object.entries(attributes)) {
+      if (current.getAttribute(name) !== value) current.setAttribute(name, value);
+    }
+    draw(current, children, revealed);
+  });
+  while (parent.childNodes.length > nodes.length) parent.lastChild.remove();
+}
+
+// Inside a box that scrolls, only that box moves.
+async function reveal(element) {
+  const box = element.closest(".scrolls");
+  if (!box) return element.scrollIntoView({ block: "nearest" });
+  await Promise.allSettled([...box.querySelectorAll("img")].map((image) => image.decode()));
+  const offset = element.getBoundingClientRect().top - box.getBoundingClientRect().top;
+  box.scrollTop += offset - box.clientHeight / 3;
+}
+
+// Shows the newest answer from its beginning.
+function follow(box) {
+  const newest = box.querySelector("article:last-of-type");
+  if (newest) box.scrollTop += newest.getBoundingClientRect().top - box.getBoundingClientRect().top;
+}
+
+async function copy(button) {
+  try {
+    await navigator.clipboard.writeText(button.dataset.copy);
+    button.dataset.state = "Copied";
+  } catch {
+    button.dataset.state = "The browser refused";
+  }
+  setTimeout(() => delete button.dataset.state, 2000);
+}
+
+async function download(button) {
+  const menu = button.closest("[data-export]");
+  button.dataset.state = "Preparing…";
+  try {
+    const password = menu.querySelector("input").value;
+    const body = JSON.stringify({ ...JSON.parse(menu.dataset.export), format: button.dataset.format, password });
+    const reply = await fetch("/download", { method: "POST", body });
+    if (!reply.ok) throw new Error(await reply.text());
+    const link = document.createElement("a");
+    link.href = URL.createObjectURL(await reply.blob());
+    link.download = reply.headers.get("Content-Disposition").match(/filename="(.*)"/)[1];
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+    delete button.dataset.state;
+    menu.open = false;
+  } catch (error) {
+    button.dataset.state = error.message;
+  }
+}
+
+function enlarge(image) {
+  const dialog = document.createElement("dialog");
+  dialog.className = "enlarged";
+  dialog.append(image.cloneNode());
+  dialog.onclick = () => dialog.close();
+  dialog.onkeydown = (event) => event.stopPropagation();
+  dialog.onclose = () => dialog.remove();
+  image.closest(".q").parentElement.append(dialog);
+  dialog.showModal();
+}
+
+document.addEventListener("click", ({ target }) => {
+  for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu.contains(target);
+});
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  let root = parentElement.querySelector(":scope > .q");
+  if (!root) {
+    root = parentElement.appendChild(document.createElement("div"));
+    root.className = "q";
+  }
+  const revealed = [];
+  const followed = root.querySelector("[data-follow]")?.dataset.follow;
+  draw(root, data.tree, revealed);
+  revealed.forEach(reveal);
+  const conversation = root.querySelector("[data-follow]");
+  if (conversation && conversation.dataset.follow !== followed) follow(conversation);
+  root.onclick = ({ target }) => {
+    const clicked = target.closest("button");
+    if (clicked?.dataset.action) setTriggerValue("click", JSON.parse(clicked.dataset.action));
+    else if (clicked?.dataset.copy) copy(clicked);
+    else if (clicked?.dataset.format) download(clicked);
+    else if (clicked?.dataset.enlarges) enlarge(clicked.querySelector("img"));
+  };
+}

@@ -1,0 +1,126 @@
+"""What surrounds every page: the sidebar, the choice of library, and keeping up with background work."""
+
+from functools import partial
+
+import streamlit as st
+
+from ...core.errors import QuothError
+from .accuracy import accuracy
+from .elements import asset, button, el, show
+from .jobs import explained
+from .pages import ask, checklist, documents, draft, history, review
+from .parts import clipped, notice, progress
+from .state import close, enter, tab
+from .workspace import Desk, Workspace
+
+_PAGES = {
+    "ask": ("Ask", "forum", ask.draw),
+    "documents": ("Documents", "folder_open", documents.draw),
+    "draft": ("Check a draft", "spellcheck", draft.draw),
+    "checklist": ("Checklist", "grid_on", checklist.draw),
+    "review": ("Review", "rule", review.draw),
+    "history": ("History", "history", history.draw),
+}
+_BUSY = {
+    "question": "Answering",
+    "documents": "Adding",
+    "draft": "Checking",
+    "checklist": "Checklist",
+    "recheck": "Rechecking",
+}
+
+
+def draw(workspace: Workspace) -> None:
+    st.set_page_config(page_icon=asset("icon.svg"), layout="wide", initial_sidebar_state=240)
+    st.logo(asset("logo.svg"), size="large", icon_image=asset("icon.svg"))
+    st.html(f"<style>{asset('page.css')}{asset('parts.css')}{asset('answers.css')}</style>")
+    if "tab" not in st.session_state:
+        enter(workspace.latest)
+    with st.sidebar:
+        _choose_library(workspace)
+    desk = workspace.desk(tab().library)
+    workspace.latest = desk.library.folder
+    pages = {
+        path: st.Page(
+            partial(page, workspace, desk), title=title, icon=f":material/{icon}:", url_path=path, default=path == "ask"
+        )
+        for path, (title, icon, page) in _PAGES.items()
+    }
+    current = st.navigation(list(pages.values()))
+    st.set_page_config(page_title=f"{current.title} · Quoth")
+    if wanted := tab().go_to:
+        tab().go_to = ""
+        st.switch_page(pages[wanted])
+    if st.session_state.get("page") != current.title:
+        st.session_state["page"] = current.title
+        tab().message = ""
+        close()
+    with st.sidebar:
+        _show_activity(workspace, desk)
+        show("accuracy", accuracy(desk.library.settings))
+    current.run()
+
+
+def explain(error: Exception) -> bool:
+    show("failure", notice("error", explained(error)))
+    return True
+
+
+def _choose_library(workspace: Workspace) -> None:
+    names = workspace.libraries()
+    # Keyed by the library, so that it follows a switch that was made elsewhere on the page.
+    key = f"library:{tab().library}"
+    chosen = list(names).index(tab().library) if tab().library in names else None
+    st.selectbox(
+        "Library", names, chosen, lambda folder: names[folder], key, on_change=lambda: enter(st.session_state[key])
+    )
+    if st.button("New library", icon=":material/add:", type="tertiary"):
+        _new_library(workspace)
+
+
+@st.dialog("New library")
+def _new_library(workspace: Workspace) -> None:
+    with st.form("new_library", border=False):
+        name = st.text_input("Name", placeholder="Matter 12", help="A library shares nothing with another.")
+        if not st.form_submit_button("Create", type="primary"):
+            return
+    try:
+        enter(workspace.create(name))
+    except QuothError as error:
+        show("new_library_error", notice("error", str(error)))
+        return
+    tab().go_to = "documents"
+    st.rerun()
+
+
+def _show_activity(workspace: Workspace, desk: Desk) -> None:
+    """Shows what is going on, and redraws the page whenever a job has got further."""
+    warming = workspace.warming
+
+    def state() -> object:
+        jobs = [(job.id, job.step, job.stopping, len(job.results)) for job in desk.jobs.running()]
+        return jobs, desk.jobs.started, warming.can_quote, warming.finished
+
+    def warm_again() -> None:
+        warming.start()
+
+    drawn, running = state(), desk.jobs.running()
+    asking = any(job.kind == "question" for job in running)
+
+    @st.fragment(run_every=0.25 if asking else 1 if running or not warming.finished else None)
+    def follow() -> None:
+        if state() != drawn and st.session_state["drawn"]:
+            st.rerun()
+        st.session_state["drawn"] = True
+        show(
+            "activity",
+            el(
+                ".activity",
+                None if warming.finished else progress(warming.step),
+                warming.error and notice("error", el("span", warming.error), button(".tool", "Try again", warm_again)),
+                (el("p.busy", f"{_BUSY[job.kind]}: {clipped(job.title, 60)}") for job in running[:4]),
+            ),
+        )
+
+    st.session_state["drawn"] = False
+    follow()
