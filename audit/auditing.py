@@ -1,5 +1,6 @@
 """Audit: what can be done with a library's saved answers. It is `library.audit`."""
 
+from collections.abc import Callable
 from importlib import import_module
 from typing import NamedTuple
 
@@ -90,8 +91,13 @@ class Audit:
         """The citation in its place, in the version that was cited."""
         return view(self._store, citation, password)
 
-    def export(self, format: str, *ids: str, password: str | None = None) -> bytes:
-        """These answers, or all, in one of `FORMATS`. `password` opens the pages of locked PDFs."""
+    def export(
+        self, format: str, *ids: str, password: str | None = None, on_gap: Callable[[str], None] = lambda _: None
+    ) -> bytes:
+        """These answers, or all, in one of `FORMATS`. `password` opens the pages of locked PDFs.
+
+        `on_gap` is told of pages that could not be drawn, which the export also says in their place.
+        """
         if format not in FORMATS:
             raise UsageError(f"The format is {format!r}, and must be one of {', '.join(FORMATS)}.")
         write = getattr(import_module(f".exports.{FORMATS[format].module}", __package__), f"write_{format}")
@@ -99,5 +105,5 @@ class Audit:
             answers = self._answers.listing(ids)
             chosen = {answer.id for answer in answers}
             reviews = [review for review in self.reviews() if review.answer_id in chosen]
-            content: bytes = write(Dossier(self._store, answers, reviews, now(), password))
+            content: bytes = write(Dossier(self._store, answers, reviews, now(), password, on_gap))
         return content

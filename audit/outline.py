@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..core.reading import Block, Link
+from ..core.records import Citation
 from ..core.sentences import statement_spans
 
 
@@ -16,6 +17,11 @@ class Setting(NamedTuple):
     closes_a_statement: bool
     # The next item of a list that the span quotes from its lead-in on.
     list_goes_on: bool
+
+
+def points_back(citation: Citation) -> bool:
+    """Whether it was cited with the sentence before it, as one that opens with "This" is."""
+    return any(span.role == "antecedent" and 0 <= citation.start - span.end <= 1 for span in citation.context)
 
 
 class Outline:
@@ -39,7 +45,7 @@ class Outline:
         """The spans that govern this one, as a citation lists them. An antecedent is the sentence before."""
         place = self.place(start)
         links = [link for link in self.blocks[place].context if not start <= link.start < end]
-        if antecedent and all(link.role != "antecedent" for link in links):
+        if antecedent:
             links += [Link("antecedent", *span) for span in self.statements(place) if span[1] <= start][-1:]
         return links
 

@@ -1,20 +1,23 @@
 """Finds saved answers whose cited text has since changed or gone. No model takes part."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cache, cached_property
 from heapq import nlargest
+from pathlib import Path
 from sqlite3 import Row
 from typing import Literal
 
-from ..core.errors import NotFoundError
+from ..core.errors import NotFoundError, ReadError
 from ..core.records import LONGEST_QUOTE, Answer, Citation
 from ..index.store import Store
 from ..index.texts import Version
+from ..ingest import folders
 from .answers import cited
-from .outline import Outline
+from .outline import Outline, points_back
 from .views import cited_version
 
 # Below this share of words in common, a sentence is another sentence and not an edit of the old one.
@@ -32,6 +35,12 @@ class Change:
     reason: str
     old: Citation
     new: Citation | None = None
+
+    @property
+    def new_context(self) -> list[str]:
+        """What governs the new text, and did not govern the old."""
+        before = {span.quote for span in self.old.context}
+        return [span.quote for span in self.new.context if span.quote not in before] if self.new else []
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +84,9 @@ def _changes(store: Store, citations: set[Citation]) -> tuple[list[Change], str]
     if entry is None:
         return [Change(status="gone", reason="the document is no longer in the library", old=c) for c in citations], ""
     note = f"{old.document} is now {entry['name']}." if entry["name"] != old.document else ""
+    if _is_edited_on_disk(entry):
+        note = f"{note} The file of {entry['name']} has changed or gone since it was ingested. Ingest it, then recheck."
+        note = note.lstrip()
     if entry["error"]:
         reason = f"a newer file could not be read: {entry['error']}"
         return [Change(status="unreadable", reason=reason, old=c) for c in citations], note
@@ -82,6 +94,16 @@ def _changes(store: Store, citations: set[Citation]) -> tuple[list[Change], str]
         return [], note
     edit = _Edit(store, old, store.documents.version(entry["version"]))
     return list(filter(None, map(edit.change, citations))), note
+
+
+def _is_edited_on_disk(entry: Row) -> bool:
+    """Otherwise an edit that was never ingested would pass for no edit. An upload has no mount, and no file."""
+    if not entry["mount"] or entry["error"]:
+        return False
+    try:
+        return bool(hashlib.sha256(folders.load(Path(entry["source"]))).hexdigest() != entry["sha256"])
+    except ReadError:
+        return True
 
 
 def _successor(store: Store, name: str) -> Row | None:
@@ -110,7 +132,7 @@ class _Edit:
         self._words_of: Callable[[int], set[str]] = cache(lambda place: _words(self._new.blocks[place].text))
 
     def change(self, old: Citation) -> Change | None:
-        length, antecedent = len(old.quote), any(span.role == "antecedent" for span in old.context)
+        length, antecedent = len(old.quote), points_back(old)
         setting = self._old.setting(old.start, old.end, antecedent=antecedent)
 
         def same_in(outline: Outline) -> list[int]:
@@ -128,7 +150,7 @@ class _Edit:
         new = self._texts.cite(self._version, *span, self._new.context(*span, antecedent=antecedent))
         before, after = ({(c.role, c.quote) for c in citation.context} for citation in (old, new))
         roles = sorted({_ROLES.get(role, role) for role, _ in before ^ after})
-        what = f"its {' and '.join(roles)}" if new.quote == old.quote and roles else "the quoted text"
+        what = " and ".join(["the quoted text"] * (new.quote != old.quote or not roles) + [f"its {r}" for r in roles])
         return Change(status="changed", reason=f"{what} changed", old=old, new=new)
 
     @cached_property

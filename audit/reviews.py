@@ -49,7 +49,9 @@ class Review:
 
     @property
     def summary(self) -> str:
-        return f"{self.outcome.capitalize()} by {self.reviewer}, {self.created}" + f": {self.note}" * bool(self.note)
+        return f"{self.outcome.capitalize()} by {self.reviewer}, {when(self.created)}" + f": {self.note}" * bool(
+            self.note
+        )
 
     def agrees_with(self, verdict: Verdict) -> bool:
         return self.decision == ("accept" if verdict == "supported" else "reject")
@@ -79,6 +81,11 @@ class Agreement:
     def rate(self) -> float | None:
         """None without reviews, and for `unchecked`, where there is no judgement to agree with."""
         return self.agreed / self.reviewed if self.reviewed and self.verdict != "unchecked" else None
+
+
+def when(time: str) -> str:
+    """A record's time, for people."""
+    return time.replace("T", " ").replace("+00:00", " UTC")
 
 
 def all_claims(answer: Answer) -> tuple[Claim, ...]:

@@ -1,11 +1,12 @@
 """A citation in its place, in the version that was cited: on its pages, or in the text around it."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..core.errors import LibraryError, NotFoundError, QuothError, ReadError
-from ..core.reading import Box
+from ..core.reading import Box, Page
 from ..core.records import Citation
 from ..index.store import Store
 from ..index.texts import Version
@@ -76,6 +77,11 @@ def _shifted(boxes: list[Box], by: int) -> list[Box]:
     return [box._replace(start=box.start + by, end=box.end + by) for box in boxes]
 
 
+def pages_of(citation: Citation, runs: Iterable[Page]) -> dict[int, str]:
+    """The pages that a quote touches, with their labels."""
+    return {run.page: run.label for run in runs if run.start < citation.end and citation.start < run.end}
+
+
 def why_no_page(citation: Citation, error: QuothError) -> str:
     if is_locked(error):
         return f"{citation.document} is locked, so its pages cannot be shown without the right password."
@@ -92,7 +98,7 @@ def view(store: Store, citation: Citation, password: str | None = None, *, width
             version = cited_version(store, citation)
         except NotFoundError as error:
             return View(citation=citation, reason=str(error), superseded=True)
-        before, after = _around(store, version, citation)
+        before, after = around(store, version, citation, _AROUND)
         superseded = store.documents.named(version.document)["sha256"] != version.sha256
         shown = View(citation=citation, before=before, after=after, superseded=superseded)
         if citation.page is None:
@@ -110,24 +116,23 @@ def _pages(
 
     data = original(store, version)
     boxes = highlights(store, version, data, citation, password)
-    runs = [run for run in store.texts.pages(version.reading) if run.start < citation.end and citation.start < run.end]
     return tuple(
         PageImage(
             page, label, render_page(data, page, boxes, password, width), tuple(b for b in boxes if b.page == page)
         )
-        for page, label in {run.page: run.label for run in runs}.items()
+        for page, label in pages_of(citation, store.texts.pages(version.reading)).items()
     )
 
 
-def _around(store: Store, version: Version, citation: Citation) -> tuple[str, str]:
+def around(store: Store, version: Version, citation: Citation, reach: int) -> tuple[str, str]:
     """Cut at a line's end where there is one, and marked with an ellipsis where the text goes on."""
-    first = max(citation.start - _AROUND, 0)
+    first = max(citation.start - reach, 0)
     before = store.texts.text(version.reading, first, citation.start)
-    after = store.texts.text(version.reading, citation.end, citation.end + _AROUND + 1)
+    after = store.texts.text(version.reading, citation.end, citation.end + reach + 1)
     if first:
-        cut = before.find("\n", 0, _AROUND // 2)
-        before = "…" + before[cut if cut >= 0 else max(before.find(" ", 0, _AROUND // 2), 0) :]
-    if len(after) > _AROUND:
-        cut = after.rfind("\n", _AROUND // 2)
-        after = after[: (cut if cut >= 0 else after.rfind(" ", _AROUND // 2)) + 1 or _AROUND] + "…"
+        cut = before.find("\n", 0, reach // 2)
+        before = "…" + before[cut if cut >= 0 else max(before.find(" ", 0, reach // 2), 0) :]
+    if len(after) > reach:
+        cut = after.rfind("\n", reach // 2)
+        after = after[: (cut if cut >= 0 else after.rfind(" ", reach // 2)) + 1 or reach] + "…"
     return before, after

@@ -1,24 +1,37 @@
 """What every export is made from, and the wording that the formats share."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
 from typing import NamedTuple
 
-from ...core.records import Answer, Citation, Claim
+from ...core.records import WORST_FIRST, Answer, Citation, Claim
 from ...index.store import Store
+from ..answers import cited
 from ..recheck import Change, recheck
-from ..reviews import Review, all_claims
+from ..reviews import Review, all_claims, when
 
+VERDICTS = {
+    "supported": "The cited text states all of it.",
+    "partial": "The cited text states some of it, or states it under a condition that the claim drops.",
+    "contradicted": "The cited text says otherwise.",
+    "unsupported": "The cited text does not say.",
+    "unchecked": "The checker could not judge it.",
+}
+METHOD = (
+    "Each quote was cut from the document by code, and is shown in the version that was cited. A verdict says whether "
+    "the cited text supports a claim, not whether the document is right, and the checker can be wrong. A withheld "
+    "claim failed its check and was no part of the answer. A review is a person's decision, kept beside the verdict."
+)
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 _MADE_BY = {
-    "written": "written by a model, judged by the checker",
-    "draft": "from the draft, judged by the checker",
-    "quoted": "quoted from the source by code",
-    "calculated": "calculated from the source by code",
+    "written": "Written by a model",
+    "draft": "From the draft",
+    "quoted": "Copied by code, not written by a model",
+    "calculated": "Calculated by code, not by a model",
 }
 
 
@@ -31,8 +44,12 @@ class Entry(NamedTuple):
     reviews: list[Review]
 
     @property
-    def made_by(self) -> str:
-        return _MADE_BY[self.claim.origin]
+    def grounds(self) -> str:
+        """The verdict's reason, and who made the claim. A score means something only where the checker gave it."""
+        claim = self.claim
+        judged = claim.origin in ("written", "draft") and claim.verdict != "unchecked"
+        reason = f"{claim.reason[:1].upper()}{claim.reason[1:].rstrip('.')}. " * bool(claim.reason)
+        return reason + _MADE_BY[claim.origin] + f"; chance of support {claim.score:.0%}" * judged + "."
 
     @property
     def sources(self) -> list[tuple[str, Citation]]:
@@ -47,6 +64,7 @@ class Dossier:
     reviews: Sequence[Review]
     exported: str
     password: str | None
+    on_gap: Callable[[str], None]
 
     @property
     def generator(self) -> str:
@@ -55,6 +73,38 @@ class Dossier:
     def entries(self, answer: Answer) -> Iterator[Entry]:
         for number, claim in enumerate(all_claims(answer), 1):
             yield Entry(number, claim, number > len(answer.claims), self._reviews[answer.id, number])
+
+    def totals(self) -> list[tuple[int, str]]:
+        """The figures that open a report. Those of zero are left out."""
+        entries = [entry for answer in self.answers for entry in self.entries(answer)]
+        shown = [entry.claim for entry in entries if not entry.withheld]
+        ends = Counter("draft" if answer.mode == "check" else answer.status for answer in self.answers)
+        counts = {
+            "Questions answered": ends["answered"],
+            "“I do not know”": ends["unknown"],
+            "Errors": ends["error"],
+            "Drafts checked": ends["draft"],
+            **{f"Claims {verdict}": sum(c.verdict == verdict for c in shown) for verdict in reversed(WORST_FIRST)},
+            "Claims withheld": len(entries) - len(shown),
+            "Claims disputed": sum(bool(claim.conflicts) for claim in shown),
+            "Claims reviewed": sum(bool(entry.reviews) for entry in entries),
+            "Rejected or overridden": sum(e.reviews[-1].decision != "accept" for e in entries if e.reviews),
+            "Citations changed since": len(self.changes),
+        }
+        return [(count, name) for name, count in counts.items() if count]
+
+    def flags(self, answer: Answer) -> list[str]:
+        """What stands against an answer's text, to be shown beside it."""
+        said = []
+        for entry in self.entries(answer):
+            if entry.reviews and not entry.reviews[-1].agrees_with(entry.claim.verdict):
+                said.append(f"Claim {entry.number} was {entry.reviews[-1].outcome} on review.")
+        changed = dict.fromkeys(citation.document for citation in cited(answer) if citation in self.changes)
+        return said + [f"Cited text has since changed or gone: {', '.join(changed)}."] * bool(changed)
+
+    def files(self) -> list[tuple[str, str]]:
+        """The name and hash of each file that is cited."""
+        return sorted({(citation.document, citation.sha256) for answer in self.answers for citation in cited(answer)})
 
     @cached_property
     def changes(self) -> dict[Citation, Change]:
@@ -104,3 +154,13 @@ def searched(answer: Answer) -> str:
 
 def models(answer: Answer) -> list[str]:
     return [f"{job}: {model}" for job, model in answer.trace.models.items()]
+
+
+def particulars(answer: Answer) -> str:
+    mode = "" if answer.mode == "check" else f"{answer.mode} mode · "
+    return f"{answer.id} · {when(answer.created)} · {mode}searched {searched(answer)}"
+
+
+def markers(answer: Answer) -> dict[Citation, int]:
+    """The [n] of each citation in the answer's text. A draft has none."""
+    return {} if answer.mode == "check" else {citation: n for n, citation in enumerate(answer.citations, 1)}

@@ -1,0 +1,1 @@
+"""Checking a bundle that someone else has sent, with no library."""
