@@ -24,6 +24,12 @@ _BOUND_BEFORE = re.compile(
 _BOUND_AFTER = re.compile(
     r"\+|(?:\s\w+)?\s(?:or|and)\s(?:(?:more|above|over|older|higher|longer|greater|later)|(?P<most>less|fewer|below|under|younger|lower|earlier))\b(?!\sthan)"
 )
+_TIMING = re.compile(r"\b(?:within|after|before|prior|later|earlier|over|under)\b", re.IGNORECASE)
+_LIMIT = re.compile(
+    r"\b(?:limit|cap|ceiling|floor|threshold|max|min|can|could|may|must|shall|need|requir|allow|entitl|top|upper|low"
+    r"|high|only|exceed|as (?:many|much|long|few|little)|up to|than|between|from)",
+    re.IGNORECASE,
+)
 _FLOORS, _CEILINGS = {"more", "least"}, {"less", "most"}
 _DECLINE = re.compile(
     r"\b(?:loss|lost|f[ae]ll|de(?:cl|cr|f)|drop|down|negative|minus|below|reduc|shr[ai]nk|outflow|used)", re.I
@@ -181,6 +187,10 @@ def wrong_bound(claim: str, claimed: Figure, matches: Sequence[Stated]) -> Findi
     if not matches or _is_negative(claim) or any(_is_negative(one.sentence.statement) for one in matches):
         return None
     names = {"more": "more than", "less": "less than", "least": "at least", "most": "at most", "exactly": "exactly"}
+    limited = all(one.bound in _FLOORS | _CEILINGS and not _TIMING.search(one.about) for one in matches)
+    if limited and not bound and isinstance(claimed, Quantity) and not _LIMIT.search(claim):
+        said = f"{names[matches[0].bound]} {matches[0].figure.text}"
+        return Finding("partial", f"the claim says {claimed.text}; the source says {said}")
     if isinstance(claimed, Date):
         names |= {"more": "after", "less": "before"}
     if all(one.bound in (opposite if bound != "exactly" else _FLOORS | _CEILINGS) for one in matches):

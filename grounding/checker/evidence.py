@@ -41,10 +41,14 @@ class Sentence:
     window: str = ""
 
     @cached_property
+    def body(self) -> str:
+        """The text without its bullet, or the cells beside their headers."""
+        bullet = BULLET.match(self.text)
+        return "; ".join(str(cell) for cell in self.cells if cell.text) or self.text[bullet.end() if bullet else 0 :]
+
+    @cached_property
     def statement(self) -> str:
-        """All that it says, with its lead-ins or its headers."""
-        body = "; ".join(str(cell) for cell in self.cells if cell.text) or self.text
-        return " ".join([*self.lead_ins, body])
+        return " ".join([*self.lead_ins, self.body])
 
     @cached_property
     def stems(self) -> frozenset[str]:
@@ -184,9 +188,7 @@ def premise(claim: str, chosen: Sequence[Sentence]) -> str:
         if sentence.cells:
             lines += [*sentence.lead_ins, _row_in_words(claim, sentence.cells)]
         else:
-            body = sentence.window or sentence.text
-            bullet = BULLET.match(body) if sentence.lead_ins else None
-            lines.append(_closed(" ".join([*sentence.lead_ins, body[bullet.end() :] if bullet else body])))
+            lines.append(_closed(" ".join([*sentence.lead_ins, sentence.window or sentence.body])))
     return " ".join(" ".join(resolved(claim, list(dict.fromkeys(lines)))).split())
 
 

@@ -17,7 +17,7 @@ _DEFINITIONS = [
 _THING = rf"(?:{_NAME}|(?:an?|the)\s[\w-]+(?:\s(?!and|or|with|in|on|of|for|to|at|were|are)[\w-]+){{0,2}})"
 _TWO = re.compile(rf"({_THING})\s(?:and|or|with|against|versus)\s({_THING})")
 _ONE_OF_TWO = re.compile(
-    r"\b[Tt]he\s(?:(?P<first>former|first)|latter|second)(?=\s(?:\w+(?:ed|s)|did|had|were)\b|[,.])"
+    r"\b[Tt]he\s(?:(?:(?P<first>former)|latter)(?=\s(?:\w+(?:ed|s)|did|had|were)\b|[,.])|latter(?!\s(?:half|part|case)))"
 )
 
 

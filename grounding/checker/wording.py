@@ -59,7 +59,7 @@ _NEGATIVE = _any(
 _NEXT_STATEMENT = re.compile(
     r";\s(?!provided|unless|except|if\b)|,\s(?:and|but|while|whereas|although|though)\s(?!only)"
 )
-_CLAUSE_END = re.compile(r"[,:;)]\s|\sthen\s")
+_CLAUSE_END = re.compile(r"[,:;]\s|(?<=[a-z]{3})\)|\sthen\s")
 
 
 def governs(lead_in: str) -> bool:
@@ -72,9 +72,7 @@ def lost_wording(claim: str, chosen: Sequence[Sentence]) -> Finding | None:
     """A fault counts only if every statement that the claim could rest on shows one."""
     wanted = stems(claim)
     statements = [
-        " ".join([*sentence.lead_ins, part])
-        for sentence in chosen
-        for part in _NEXT_STATEMENT.split(sentence.statement.removeprefix(" ".join(sentence.lead_ins)).strip())
+        " ".join([*sentence.lead_ins, part]) for sentence in chosen for part in _NEXT_STATEMENT.split(sentence.body)
     ]
     shares = [coverage(wanted, stems(statement)) for statement in statements]
     best = max(shares, default=0.0)
@@ -116,7 +114,7 @@ def _adds(markers: re.Pattern[str], claim: str, copied: str) -> bool:
 
 def _governed(claim: str, source: str, marker: re.Match[str]) -> bool:
     """Does the claim repeat what follows the marker?"""
-    ending = re.compile(r",\s(?:which|who)\b|[;)]").search(source, marker.end())
+    ending = re.compile(r",\s(?:which|who)\b|;").search(source, marker.end())
     after = stems(source[marker.end() : ending.start() if ending else None]) - stems(source[: marker.start()])
     nearest = [word.stem for word in words(source[marker.end() :]) if word.content][:4]
     return len(stems(claim) & after) >= min(2, len(after) - 1) and bool(stems(claim) & after & set(nearest))
