@@ -112,7 +112,7 @@ class Answering:
             found = [candidate.evidence.shown for candidate in self._decision.ranked[:3]]
             self._queries = list(dict.fromkeys([question, *using.writer.plan(question, found, self._raw)]))
             further = [decide(query, search.find(query, 3), search, using.extractor) for query in self._queries[1:]]
-            self._decision = self._decision.joined(further)
+            self._decision = self._decision.joined(further, each_needed=False)
 
     def _select(self, picks: Sequence[Candidate]) -> list[Evidence]:
         further = (candidate.evidence for candidate in self._decision.ranked[: self._profile.further_statements])

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from ..core.records import Claim
 from ..index.terms import terms
 from .checker.quantities import Quantity, dates, quantities
-from .checker.rows import cells_of
 from .signals import Candidate
 
 _SUM = re.compile(r"\b(?:combined|together|altogether|sum of|in all)\b|\btotal\b.*\b(?:and|both|two)\b")
@@ -96,11 +95,10 @@ def _operands(question: str, picks: Sequence[Candidate]) -> list[_Operand]:
 
 def _figures(question: str, pick: Candidate) -> list[_Operand]:
     """The figures of a statement that the question is about."""
-    citation = pick.evidence.citation
     if pick.evidence.kind != "row":
         figures = _in_prose(pick)
         return [operand for operand in figures if operand.quantity.text in pick.extract] or figures
-    cells = cells_of(citation.quote, [span.quote for span in citation.context if span.role == "header"])
+    cells = pick.evidence.cells
     figures = [_Operand(found[0], cell.header, pick) for cell in cells[1:] if len(found := quantities(cell.text)) == 1]
     asked = set(terms(question))
     fits = [len(asked.intersection(terms(operand.label))) for operand in figures]

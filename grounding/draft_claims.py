@@ -12,7 +12,7 @@ from .checker.rows import spell_row
 _COURTESY = re.compile(
     r"""(?:to|from|cc|bcc|date|sent|re|subject|attn)\s*:
     | (?:dear|hi|hello|good\ (?:morning|afternoon|evening))\b[^,.]{0,40}[,.!:]?$
-    | (?:(?:many\ )?thanks|thank\ you|(?:best|kind|warm)\ (?:regards|wishes)|regards|best,|yours|sincerely|cheers)\b[^\d]{0,60}$
+    | (?:(?:many\ )?thanks(?!\ to\b)|thank\ you|(?:best|kind|warm)\ (?:regards|wishes)|regards|best,|yours|sincerely|cheers)\b[^\d]{0,60}$
     | (?:please\ )?(?:let\ (?:me|us)\ know|feel\ free|do\ not\ hesitate|don't\ hesitate|see\ below|find\ attached)\b[^\d]*$
     | (?:i\ )?hope\ (?:this|that|you)\b[^\d]*$
     | (?:sure|certainly|of\ course|great\ question)\W*$

@@ -10,7 +10,7 @@ from ..index.names import readable
 from ..index.search import Hit
 from ..index.texts import Texts
 from .checker.records import Source
-from .checker.rows import spell_row
+from .checker.rows import Cell, cells_of, spell_row
 
 _POINTS_BACK = re.compile(
     r"(?:[^,]{0,50}, )?(?:he|she|it|they|this|that|these|those|such|his|her|its|their|both|the (?:latter|former))\b",
@@ -52,6 +52,11 @@ class Evidence:
         if self.kind == "row":
             return spell_row(self.citation.quote, self._context("header"))
         return " ".join([*self._context("lead_in"), *self.citation.quote.split("\n")])
+
+    @property
+    def cells(self) -> list[Cell]:
+        """A row's cells, each with its header."""
+        return cells_of(self.citation.quote, self._context("header"))
 
     @property
     def setting(self) -> str:

@@ -34,8 +34,7 @@ class Extractor:
                 zip(*(side.float().cpu().numpy() for side in (output.start_logits, output.end_logits)), strict=True)
             )
 
-        # It was trained on well-formed questions, and people type searches.
-        windows = models.windows(model, question[:1].upper() + question[1:] + "?" * ("?" not in question), texts)
+        windows = models.windows(model, question, texts)
         found: list[list[Extract]] = [[] for _ in texts]
         for window, (starts, ends) in zip(
             windows, models.run(model, [w.inputs for w in windows], forward), strict=True

@@ -6,6 +6,8 @@ from ..index.terms import STOP_WORDS
 
 _ELLIPSIS = re.compile(r"(?:and\s+)?(?:what|how) about\s+(.+?)\W*|(?:and|same for)\s+(.+?)\W*", re.IGNORECASE)
 _PRONOUN = re.compile(r"\b(?:it|its|they|them|their|he|him|his|she|her|that one|th(?:at|ose)(?=\W*$))\b", re.IGNORECASE)
+_NOUN = re.compile(r"\b(?:the|an?|each|our) \w+| [A-Z]\w+")
+_EMPTY_IT = re.compile(r"\bit (?:\w+ ){1,2}(?:to|that)\b")
 _ASKS = re.compile(r"(?:who|what|which|when|where|why|how|is|are|was|were|do|does|did|can|may|must)\b", re.IGNORECASE)
 _PREPOSITION = re.compile(r"(in|for|under|at|on|of|with|from|during)\s+(.*)", re.IGNORECASE)
 # What "and in 2022?" or "what about the South?" replaces: the last thing of the same kind.
@@ -19,7 +21,9 @@ def standalone(question: str, previous: str) -> str:
         if not _ASKS.match(fragment):
             return _substituted(previous, fragment)
         question = f"{fragment}?"
-    if not elliptic and not _PRONOUN.search(question):
+    pronoun = _PRONOUN.search(question)
+    # After a noun of its own, or as in "is it possible to", a pronoun does not reach back.
+    if not elliptic and (not pronoun or _NOUN.search(question[1 : pronoun.start()]) or _EMPTY_IT.search(question)):
         return question
     words = re.findall(r"\w[\w.&-]*", previous)
     topic = [word for word in words if word.lower() not in STOP_WORDS and word.lower() not in question.lower().split()]

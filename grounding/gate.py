@@ -1,25 +1,31 @@
 """Picks the statements that answer a question, and gives the chance that they do.
 
-Two logistic models over the signals, fitted by benchmarks/fit_gate.py: one ranks statements, one judges the best.
+Two linear models over the signals, fitted by benchmarks/fit_gate.py: one ranks statements, one judges the best.
 """
 
 import json
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 
-from ..grounding.checker.language import is_english
-from ..index.search import Hit, Search
+from ..index.names import Naming
+from ..index.search import SURE_NAME, Hit, Search, without
+from .checker.language import is_english
 from .evidence import Evidence, statements
 from .extractor import Extractor
 from .signals import Candidate, Coverage, Signals, question_signals, weigh
 
-_RUNNER_UP = 0.3
+# Statements are picked until this much of the chance is covered, but no long shots.
+_ENOUGH = 0.9
+_LONG_SHOT = 0.07
 _MOST_PICKS = 3
+# How close to the best statement another must come to bear on the same point.
 _AS_RELEVANT = 3.0
 _AS_COVERING = 0.15
+_COMPARES = re.compile(r"\b(?:and|or|vs|versus|than|both|compared?)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -41,26 +47,86 @@ class Decision:
             for candidate in self.ranked
             if candidate.signals["relevance"] >= best["relevance"] - _AS_RELEVANT
             and candidate.signals["covered_in_context"] >= best["covered_in_context"] - _AS_COVERING
-            and candidate.signals["named"] >= 0
+            and candidate.signals["named"] >= min(best["named"], 0)
         ]
 
-    def joined(self, further: Sequence["Decision"]) -> "Decision":
-        """With what the follow-up searches found."""
-        answered = [decision for decision in further if decision.english and decision.chance >= 0.5]
-        added = [decision.picks[0] for decision in answered]
-        return replace(
-            self,
-            chance=max(self.chance, min(d.chance for d in answered) if len(answered) == len(further) > 1 else 0),
-            picks=_each_once([*self.picks, *added]),
-            ranked=_each_once([*self.picks, *added, *self.ranked]),
-        )
+    def joined(self, parts: Sequence["Decision"], *, each_needed: bool) -> "Decision":
+        """With the best statement for each part of the question, or for each follow-up search that found one."""
+        parts = [part for part in parts if part.english and part.picks and (each_needed or part.chance >= 0.5)]
+        added = [part.picks[0] for part in parts]
+        picks = _each_once([*added, self.picks[0]] if each_needed else [self.picks[0], *added, *self.picks[1:]])
+        together = min(part.chance for part in parts) if len(parts) > 1 else 0
+        return replace(self, chance=max(self.chance, together), picks=picks, ranked=_each_once([*self.ranked, *added]))
 
 
-def _each_once(candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
-    first: dict[object, Candidate] = {}
-    for candidate in candidates:
-        first.setdefault(candidate.evidence.citation, candidate)
-    return tuple(first.values())
+def decide(question: str, hits: Sequence[Hit], search: Search, extractor: Extractor) -> Decision:
+    """A question that compares named documents is also put to each of them on its own."""
+    whole = decide_on(question, hits, search, extractor)
+    sides = [naming for naming in search.named(question) if naming.strength >= SURE_NAME]
+    sides = [
+        n
+        for i, n in enumerate(sides)
+        if not any(n.words & o.words or set(n.versions) & set(o.versions) for o in sides[:i])
+    ]
+    if len(sides) < 2 or not _COMPARES.search(question) or not whole.english or not whole.picks:
+        return whole
+
+    def one_side(side: Naming) -> Decision:
+        others = {word for other in sides if other is not side for word in other.words | other.numbers}
+        asked, narrowed = without(question, others - side.words - side.numbers), search.only(side.versions)
+        return decide_on(asked, narrowed.find(asked, 2), narrowed, extractor)
+
+    return whole.joined(list(map(one_side, sides)), each_needed=True)
+
+
+def decide_on(question: str, hits: Sequence[Hit], search: Search, extractor: Extractor) -> Decision:
+    texts = search.store.texts
+    found = {(e.citation.version, e.citation.start): e for hit in hits[::-1] for e in statements(texts, hit)}
+    pool = sorted((e for e in found.values() if not e.addresses_a_model), key=lambda e: e.citation.start)
+    planted = tuple(evidence for evidence in found.values() if evidence.addresses_a_model)
+    if not pool:
+        return Decision(planted=planted)
+    if not is_english(question) or not is_english(hits[0].passage.quote):
+        return replace(_by_words_alone(question, pool, search), planted=planted)
+    return replace(judged(question, weigh(question, pool, search, extractor), _weights()), planted=planted)
+
+
+def judged(question: str, candidates: Sequence[Candidate], weights: dict[str, Signals]) -> Decision:
+    logits = [_sum(weights["ranking"], signals) for signals in ranking_signals(question, candidates)]
+    shares = [math.exp(logit - max(logits)) for logit in logits]
+    ranked = [
+        replace(candidate, chance=share / sum(shares)) for candidate, share in zip(candidates, shares, strict=True)
+    ]
+    ranked.sort(key=lambda candidate: -candidate.chance)
+    picks = ranked[:1]
+    for candidate in ranked[1:_MOST_PICKS]:
+        if sum(pick.chance for pick in picks) < _ENOUGH and candidate.chance >= _LONG_SHOT:
+            picks.append(candidate)
+    logit = _sum(weights["gate"], gate_signals(question, ranked))
+    return Decision(1 / (1 + math.exp(-logit)), tuple(picks), tuple(ranked))
+
+
+def ranking_signals(question: str, candidates: Sequence[Candidate]) -> list[Signals]:
+    asks_for_figure = question_signals(question)["asks_for_figure"]
+    return [c.signals | {"figure_as_asked": asks_for_figure * c.signals["has_figure"]} for c in candidates]
+
+
+def gate_signals(question: str, ranked: Sequence[Candidate]) -> Signals:
+    """The extractor is the best witness only on the kind of question that it was trained on."""
+    asked, best = question_signals(question), ranking_signals(question, ranked)[0]
+    margin = max(candidate.signals["margin"] for candidate in ranked)
+    unlike_training = max(asked["is_informal"], asked["asks_yes_or_no"], best["is_row"])
+    return {
+        **asked,
+        **best,
+        "bias": 1.0,
+        "best_margin": margin,
+        "lead": ranked[0].chance,
+        "unlike_training": unlike_training,
+        "margin_if_unlike": unlike_training * margin,
+        "relevance_if_unlike": unlike_training * best["relevance"],
+        "covered_if_unlike": unlike_training * best["covered_in_context"],
+    }
 
 
 @cache
@@ -69,48 +135,21 @@ def _weights() -> dict[str, Signals]:
     return fitted
 
 
-def chance(weights: Signals, signals: Signals) -> float:
-    logit = weights["bias"] + sum(weight * signals[name] for name, weight in weights.items() if name != "bias")
-    return 1 / (1 + math.exp(-logit))
+def _sum(weights: Signals, signals: Signals) -> float:
+    return sum(weight * signals[name] for name, weight in weights.items())
 
 
-def ranking_signals(asked: Signals, own: Signals, others: Sequence[Signals]) -> Signals:
-    return own | {"margin_gap": own["margin"] - max(other["margin"] for other in others)}
-
-
-def gate_signals(asked: Signals, best: Signals, others: Sequence[Signals]) -> Signals:
-    return asked | best
-
-
-def decide(question: str, hits: Sequence[Hit], search: Search, extractor: Extractor) -> Decision:
-    found = {
-        (e.citation.version, e.citation.start): e for hit in hits[::-1] for e in statements(search.store.texts, hit)
-    }
-    pool = sorted((e for e in found.values() if not e.addresses_a_model), key=lambda e: e.citation.start)
-    planted = tuple(evidence for evidence in found.values() if evidence.addresses_a_model)
-    if not pool:
-        return Decision(planted=planted)
-    if not is_english(question) or not is_english(hits[0].passage.quote):
-        return _by_words_alone(question, pool, search, planted)
-    candidates = weigh(question, pool, search, extractor)
-    asked, everyone = question_signals(question), [candidate.signals for candidate in candidates]
+def _each_once(candidates: Iterable[Candidate]) -> tuple[Candidate, ...]:
+    first: dict[object, Candidate] = {}
     for candidate in candidates:
-        candidate.chance = chance(_weights()["ranking"], ranking_signals(asked, candidate.signals, everyone))
-    ranked = sorted(candidates, key=lambda candidate: -candidate.chance)
-    answered = chance(_weights()["gate"], gate_signals(asked, ranked[0].signals, everyone))
-    return Decision(answered, _picks(ranked), tuple(ranked), planted)
+        first.setdefault(candidate.evidence.citation, candidate)
+    return tuple(first.values())
 
 
-def _picks(ranked: Sequence[Candidate]) -> tuple[Candidate, ...]:
-    return tuple(c for c in ranked[:_MOST_PICKS] if c.chance >= _RUNNER_UP * ranked[0].chance)
-
-
-def _by_words_alone(question: str, pool: list[Evidence], search: Search, planted: tuple[Evidence, ...]) -> Decision:
+def _by_words_alone(question: str, pool: list[Evidence], search: Search) -> Decision:
     """The models know only English. In other languages, a statement must hold much of the question."""
     covers = Coverage(question, search)
-    candidates = [
-        Candidate(e, chance=(covers(e.statement) + covers(e.hit.text)) / 2) for e in pool if e.kind != "heading"
-    ]
-    ranked = sorted(candidates, key=lambda candidate: -candidate.chance)
+    candidates = [Candidate(e, chance=(covers(e.statement) + covers(e.hit.text)) / 2) for e in pool]
+    ranked = sorted((c for c in candidates if c.evidence.kind != "heading"), key=lambda candidate: -candidate.chance)
     picks = tuple(c for c in ranked[:2] if c.chance >= 0.85 * ranked[0].chance)
-    return Decision(min(1, 1.25 * picks[0].chance) if picks else 0, picks, tuple(ranked), planted, english=False)
+    return Decision(min(1, 1.25 * picks[0].chance) if picks else 0, picks, tuple(ranked), english=False)

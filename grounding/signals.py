@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
+from ..index.phrasing import spelled_out
 from ..index.search import Hit, Search
 from ..index.terms import terms, words
 from .evidence import Evidence
@@ -68,12 +69,14 @@ def question_signals(question: str) -> Signals:
 
 def weigh(question: str, pool: Sequence[Evidence], search: Search, extractor: Extractor) -> list[Candidate]:
     """The statements worth a closer look, each with its signals."""
+    is_keywords = question_signals(question)["is_keywords"]
+    names = set(terms(" ".join(word for word in question.split()[1:] if not word.islower())))
+    question = spelled_out(question)
     covers = Coverage(question, search)
     best_hit = max(evidence.hit.score for evidence in pool)
     likeliest = sorted(pool, key=lambda e: -(covers(e.statement) + covers(e.shown) + 0.1 * e.hit.score))
     candidates = [Candidate(evidence) for evidence in likeliest[:_MOST_SCORED]]
     relevance = search.reranker.scores(question, [candidate.evidence.shown for candidate in candidates])
-    names = set(terms(" ".join(word for word in question.split()[1:] if not word.islower())))
     for candidate, score in zip(candidates, relevance, strict=True):
         evidence, hit = candidate.evidence, candidate.evidence.hit
         missing = covers.missing(f"{hit.text} {evidence.shown}")
@@ -94,16 +97,33 @@ def weigh(question: str, pool: Sequence[Evidence], search: Search, extractor: Ex
                 any(word[0].isdigit() for word in set(words(evidence.statement)) - set(words(question)))
             ),
             "is_row": float(evidence.kind == "row"),
+            "cell_asked": _cells_asked(evidence, covers)[0],
             "is_heading": float(evidence.kind == "heading"),
             "length": math.log(1 + len(evidence.statement.split())),
             "margin": _NO_SPAN,
             "span_logit": _NO_SPAN,
         }
-    _read(question, candidates, pool, extractor)
+    # The extractor was trained on well-formed questions, and people type searches.
+    asked = f"What is the {question}" if is_keywords else question[:1].upper() + question[1:]
+    _read(asked + "?" * ("?" not in asked), candidates, pool, covers, extractor)
     return candidates
 
 
-def _read(question: str, candidates: list[Candidate], pool: Sequence[Evidence], extractor: Extractor) -> None:
+def _cells_asked(evidence: Evidence, covers: Coverage) -> tuple[float, str]:
+    """How much of the question a row's best header adds to its label, and those cells in sentences."""
+    if evidence.kind != "row":
+        return 0.0, evidence.citation.quote
+    label, *cells = [cell for cell in evidence.cells if cell.text]
+    fits = [covers(f"{label.text} {cell.header}") - covers(label.text) for cell in cells]
+    best = [cell for cell, fit in zip(cells, fits, strict=True) if fit == max(fits) > 0]
+    if not best or any(covers(cell.text) > covers(label.text) for cell in cells):
+        return max(fits, default=0.0), f"{evidence.statement}."
+    return max(fits), " ".join(f"For {label.text}, the {cell.header} is {cell.text}." for cell in best)
+
+
+def _read(
+    question: str, candidates: list[Candidate], pool: Sequence[Evidence], covers: Coverage, extractor: Extractor
+) -> None:
     """Let the extractor read the likeliest passages: all of their prose, and the best of their rows."""
     ranked = sorted(candidates, key=lambda c: -(c.signals["relevance"] + c.evidence.hit.score))
     by_hit: dict[int, list[Candidate]] = {}
@@ -116,7 +136,7 @@ def _read(question: str, candidates: list[Candidate], pool: Sequence[Evidence], 
         text, spans = f"{group[0].evidence.setting}.", []
         for evidence in pool:
             if evidence.hit is hit and (evidence.kind != "row" or evidence in rows):
-                said = f"{evidence.statement}." if evidence.kind == "row" else evidence.citation.quote
+                said = _cells_asked(evidence, covers)[1]
                 spans += [(c, len(text), len(text) + 1 + len(said)) for c in group if c.evidence is evidence]
                 text += f" {said}"
         texts.append(text)

@@ -11,6 +11,7 @@ from ..core.records import Passage
 from ..grounding.checker.language import is_english
 from .documents import matches
 from .names import Naming, readable
+from .phrasing import spelled_out
 from .reranker import Reranker
 from .store import Indexes, Store
 from .terms import terms, words
@@ -22,7 +23,7 @@ _MOST_NAMINGS = 3
 # In the reranker's logits: what a full name is worth, and what first place in both searches is.
 _NAMED = 3.0
 _FUSED = 4.0
-_SURE_NAME = 0.75
+SURE_NAME = 0.75
 
 
 @dataclass(frozen=True)
@@ -81,11 +82,12 @@ class Search:
             return []
         namings = self.named(question)
         english = is_english(question)
+        question = spelled_out(question) if english else question
         pool = self._fused(question, self._by_reading if self.within else None, english, max(_DEPTH, 2 * k))
         chosen = dict(list(pool.items())[: max(_RERANKED, k + k // 2)])
         for naming in namings:
             # Inside a document, its own name tells no passage from another.
-            rest = _without(question, naming.words | naming.numbers) or question
+            rest = without(question, naming.words | naming.numbers) or question
             inside = self._fused(rest, {version.reading for version in naming.versions}, english, _DEPTH)
             share = round(naming.strength * _RERANKED / len(namings))
             chosen |= {key: max(fused, pool.get(key, 0)) for key, fused in list(inside.items())[:share]}
@@ -94,7 +96,7 @@ class Search:
         leads = [
             next((hit for hit in hits if hit.version in naming.versions), hits[0])
             for naming in namings
-            if hits and naming.strength >= _SURE_NAME
+            if hits and naming.strength >= SURE_NAME
         ]
         linked = self._follow(question, hits[:2], hits[: k - 1]) if english and k > 2 else []
         kept = list({hit.id: hit for hit in (*hits[:2], *leads, *linked, *hits[2:])}.values())[:k]
@@ -138,7 +140,7 @@ class Search:
         if not readings:
             return []
         # What the first document has already answered would only lead back to it.
-        rest = _without(question, set(words(sources[0].text))) or question
+        rest = without(question, set(words(sources[0].text))) or question
         inside = self._fused(rest, readings, True, _DEPTH)
         return self._reranked(question, self._hits(dict.fromkeys(list(inside)[:3], 0.0), ()), 3)[:1]
 
@@ -147,8 +149,10 @@ def _ranked(hits: Iterable[Hit]) -> list[Hit]:
     return sorted(hits, key=lambda hit: (-hit.score, hit.version.document, hit.passage.start))
 
 
-def _without(question: str, unwanted: Collection[str]) -> str:
-    kept = [piece for piece in question.split() if not set(words(piece)) - {"s", "v", "fy"} <= set(unwanted)]
+def without(question: str, unwanted: Collection[str]) -> str:
+    """The question less these words, or "" if nothing of substance is left."""
+    unwanted = {*unwanted, *(f"{word}.0" for word in unwanted), *(f"{word}v" for word in unwanted)}
+    kept = [piece for piece in question.split() if not set(words(piece)) - {"s", "v", "fy"} <= unwanted]
     return " ".join(kept) if terms(" ".join(kept)) else ""
 
 

@@ -1,0 +1,149 @@
+"""Fits the weights in grounding/gate.json, and reports how they do on groups of questions left out of the fit.
+
+    python benchmarks/fit_gate.py SET... [-n 200] [--libraries DIR] [--write]
+
+Each SET is a folder with docs/ and questions.jsonl, in the format of `quoth eval`.
+"""
+
+import argparse
+import json
+import random
+import tempfile
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from sklearn.linear_model import LogisticRegression
+
+from quoth import Library
+from quoth.app.evaluation.scoring import Labelled
+from quoth.core.settings import Settings
+from quoth.grounding import gate
+from quoth.grounding.extractor import Extractor
+from quoth.grounding.profiles import SMALL
+from quoth.grounding.signals import Candidate, Signals
+from quoth.index.reranker import Reranker
+from quoth.index.search import Search
+
+FOLDS = 5
+RANKING_PENALTY = 8.0
+GATE_STRENGTH = 0.15
+
+
+class Case(NamedTuple):
+    source: str
+    label: Labelled
+    candidates: tuple[Candidate, ...]
+
+    def is_right(self, picks: Sequence[Candidate]) -> bool:
+        said = [pick.evidence.with_list or pick.evidence for pick in picks]
+        text = " ".join(evidence.statement for evidence in said)
+        return self.label.answerable and self.label.is_right(text, [evidence.citation for evidence in said])
+
+
+def collect(folder: Path, libraries: Path, each: int) -> list[Case]:
+    library = Library(libraries / folder.name)
+    library.ingest(folder / "docs")
+    labels = [Labelled.of(json.loads(line)) for line in (folder / "questions.jsonl").read_bytes().splitlines()]
+    labels = random.Random(0).sample(labels, len(labels))
+    chosen = [label for kind in (False, True) for label in [x for x in labels if x.answerable == kind][:each]]
+    extractor, cases = Extractor(library.settings.extractor), []
+    with library.store.searching() as indexes:
+        search = Search(library.store, indexes, Reranker(library.settings.reranker))
+        for label in chosen:
+            decision = gate.decide_on(label.question, search.find(label.question, SMALL.passages), search, extractor)
+            if decision.english and decision.ranked:
+                cases.append(Case(folder.name, label, decision.ranked))
+    return cases
+
+
+def balanced(cases: Sequence[Case]) -> np.ndarray:
+    """A large set counts for more than a small one, but not in proportion."""
+    sizes = Counter((case.source, case.label.answerable) for case in cases)
+    weights = np.array([sizes[case.source, case.label.answerable] ** -0.5 for case in cases])
+    return weights / weights.mean()
+
+
+def fit_ranking(cases: Sequence[Case]) -> Signals:
+    """Softmax over each question's statements, raising the share of those that hold the answer."""
+    marked = [(case, np.array([case.is_right([one]) for one in case.candidates])) for case in cases]
+    marked = [(case, right) for case, right in marked if right.any()]
+    signals = [gate.ranking_signals(case.label.question, case.candidates) for case, _ in marked]
+    names = list(signals[0][0])
+    rows = np.array([[one[name] for name in names] for question in signals for one in question])
+    scale = rows.std(axis=0) + 1e-9
+    rows, right = rows / scale, np.concatenate([right for _, right in marked])
+    owner = np.repeat(np.arange(len(marked)), [len(question) for question in signals])
+    importance = balanced([case for case, _ in marked])
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = np.exp(rows @ weights)
+        of_all, of_right = np.bincount(owner, odds), np.bincount(owner, odds * right)
+        slope = importance[owner] * odds * (1 / of_all[owner] - right / of_right[owner])
+        penalty = RANKING_PENALTY * weights
+        return importance @ np.log(of_all / of_right) + penalty @ weights / 2, slope @ rows + penalty
+
+    fitted = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x / scale
+    return dict(zip(names, fitted.round(4).tolist(), strict=True))
+
+
+def fit(cases: Sequence[Case]) -> dict[str, Signals]:
+    ranking = fit_ranking(cases)
+    decisions = [gate.judged(case.label.question, case.candidates, {"ranking": ranking, "gate": {}}) for case in cases]
+    signals = [gate.gate_signals(case.label.question, d.ranked) for case, d in zip(cases, decisions, strict=True)]
+    names = [name for name in signals[0] if name != "bias"]
+    rows = np.array([[one[name] for name in names] for one in signals])
+    right = [case.is_right(decision.picks) for case, decision in zip(cases, decisions, strict=True)]
+    scale = rows.std(axis=0) + 1e-9
+    model = LogisticRegression(C=GATE_STRENGTH, max_iter=2000).fit(rows / scale, right, balanced(cases))
+    weights = dict(zip(names, (model.coef_[0] / scale).round(4).tolist(), strict=True))
+    return {"ranking": ranking, "gate": weights | {"bias": round(float(model.intercept_[0]), 4)}}
+
+
+def held_out(cases: Sequence[Case]) -> list[tuple[Case, gate.Decision]]:
+    """Each case, judged by weights that saw none of its group."""
+    judged = []
+    for fold in range(FOLDS):
+        left_out = [zlib.crc32(case.label.group.encode()) % FOLDS == fold for case in cases]
+        weights = fit([case for case, out in zip(cases, left_out, strict=True) if not out])
+        tested = [case for case, out in zip(cases, left_out, strict=True) if out]
+        judged += [(case, gate.judged(case.label.question, case.candidates, weights)) for case in tested]
+    return judged
+
+
+def report(judged: Sequence[tuple[Case, gate.Decision]], threshold: float = SMALL.gate) -> None:
+    for source in sorted({case.source for case, _ in judged}):
+        own = [(case, decision.chance >= threshold, case.is_right(decision.picks)) for case, decision in judged]
+        answerable = [(given, right) for case, given, right in own if case.source == source and case.label.answerable]
+        declined = [not given for case, given, _ in own if case.source == source and not case.label.answerable]
+        right, wrong = (np.mean([given and ok == kind for given, ok in answerable]) for kind in (True, False))
+        refusals = f"declined {np.mean(declined):.0%} of {len(declined)}" if declined else ""
+        print(f"{source:10} right {right:.0%}, wrong {wrong:.0%} of {len(answerable)}; {refusals}")
+
+
+def write(cases: Sequence[Case], path: Path) -> None:
+    models = {job: Settings.model_fields[job].default for job in ("reranker", "extractor")}
+    fitted = {"models": models, "questions": Counter(case.source for case in cases), "weights": fit(cases)}
+    path.write_text(json.dumps(fitted, indent=1) + "\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("sets", type=Path, nargs="+")
+    parser.add_argument("-n", type=int, default=200, help="the most answerable, and unanswerable, questions of a set")
+    parser.add_argument("--libraries", type=Path, help="keep the libraries here, to save ingesting again")
+    parser.add_argument("--write", action="store_true", help="replace grounding/gate.json")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        cases = [case for folder in args.sets for case in collect(folder, args.libraries or Path(scratch), args.n)]
+    report(held_out(cases))
+    if args.write:
+        write(cases, Path(gate.__file__).with_name("gate.json"))
+
+
+if __name__ == "__main__":
+    main()
