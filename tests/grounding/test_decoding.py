@@ -1,0 +1,88 @@
+import json
+import os
+from dataclasses import replace
+
+import pytest
+import torch
+from transformers import Qwen3Config, Qwen3ForCausalLM
+
+from quoth.core import models
+from quoth.core.errors import ModelError
+from quoth.core.settings import load_settings
+from quoth.grounding import prompts
+from quoth.grounding.decoding import Decoder, Sampling, _is_looping
+from quoth.grounding.profiles import SMALL
+from quoth.grounding.writer import Writer
+
+EVIDENCE = ["(Lease) The rent is £3,200 a month, payable in advance.", "(Lease) The term is five years."]
+DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))]
+
+
+@pytest.fixture(scope="module")
+def small():
+    return models.load(os.environ["QUOTH_MODEL"], "AutoModelForCausalLM")
+
+
+def prompt_for(model, question):
+    turns = prompts.write(EVIDENCE, question, examples=1, fully=False, reasoning=False)
+    turns = [{"role": role, "content": content} for role, content in turns]
+    return model.tokenizer.apply_chat_template(turns, add_generation_prompt=True, return_dict=False)
+
+
+def test_guessing_and_the_kept_prefix_change_nothing(small):
+    quick = Decoder(small)
+    for question in ("How much is the rent?", "How long is the term?"):
+        job = prompt_for(small, question), prompts.write_schema(2, 1, reasoning=False), Sampling()
+        assert quick.generate(*job) == Decoder(small, guessing=False).generate(*job)
+
+
+def test_a_seed_repeats_a_sample_and_another_changes_it(small):
+    decoder, prompt = Decoder(small), prompt_for(small, "How much is the rent?")
+    replies = [decoder.generate(prompt, None, Sampling(10, 2.0, 0.99, 50, 1.1, seed))[0] for seed in (1, 1, 2)]
+    assert replies[0] == replies[1] != replies[2]
+
+
+@pytest.fixture(scope="module")
+def random_qwen(small, tmp_path_factory):
+    """The GPU writer's architecture, too small and too random to know anything."""
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 4, "num_key_value_heads": 2}
+    config = Qwen3Config(vocab_size=len(small.tokenizer) + 64, num_hidden_layers=2, head_dim=8, **sizes)
+    folder = tmp_path_factory.mktemp("qwen")
+    Qwen3ForCausalLM(config).save_pretrained(folder)
+    small.tokenizer.save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_even_random_weights_cite_only_evidence_that_exists(random_qwen, device):
+    model = models.load(random_qwen, "AutoModelForCausalLM", device)
+    schema = prompts.write_schema(2, 2, reasoning=False)
+    schema["properties"]["claims"]["items"]["properties"]["text"]["maxLength"] = 8
+    decoder, cited = Decoder(model), []
+    for seed in range(12):
+        text, finish = decoder.generate(prompt_for(model, "Rent?"), schema, Sampling(temperature=1, seed=seed))
+        assert finish == "stop"
+        cited += [claim["evidence"] for claim in json.loads(text)["claims"]]
+    assert cited and all(numbers and set(numbers) <= {1, 2} for numbers in cited)
+
+
+def test_a_reply_that_reaches_the_token_limit_is_an_error(random_qwen):
+    writer = Writer(load_settings(model=random_qwen))
+    writer.profile = replace(SMALL, reply_tokens=5)
+    with pytest.raises(ModelError, match="token limit"):
+        writer.write("Rent?", EVIDENCE, [], reasoning=True)
+
+
+def test_a_prompt_beyond_the_context_is_refused_not_cut(small):
+    decoder = Decoder(small)
+    with pytest.raises(ModelError, match="too many"):
+        decoder.generate([5] * decoder.context, None, Sampling())
+
+
+@pytest.mark.parametrize(
+    ("tokens", "looping"),
+    [([9, *[1, 2, 3] * 16], True), ([*range(20)] * 3, True), ([*range(20)] * 2, False), ([0] * 9, False)],
+)
+def test_a_loop_is_told_from_honest_repetition(tokens, looping):
+    assert _is_looping(tokens) == looping
