@@ -11,6 +11,7 @@ from .grid import is_figure
 from .headers import UNIT
 from .hyphens import Hyphens
 from .layout import Line, Paragraph, Row, Run, Sheet, Table, box_around, is_right_to_left, lines_of
+from .line_numbers import strip_line_numbers
 from .margins import strip_margins
 from .outline import body_size_of, rank
 from .paragraphs import Part, flow, is_caption, is_closed, parts_of
@@ -22,6 +23,8 @@ _Piece = tuple[int, int, list[Run]]
 
 
 def assemble(sheets: list[Sheet]) -> Reading:
+    for sheet in sheets:
+        strip_line_numbers(sheet)
     body_size = body_size_of(sheets)
     strip_margins(sheets, body_size)
     regions = []

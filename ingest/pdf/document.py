@@ -94,7 +94,7 @@ def addresses(name: str, owner: Any, items: Sequence[int]) -> NDArray[Any]:
 
 def outputs(name: str, owner: Any, items: Sequence[int], kind: str, count: int, struct: bool = False) -> Floats:
     """The `count` numbers of numpy type `kind` that `name` writes for each item, by pointers or in a struct."""
-    table = np.frombuffer(_buffer(), kind).reshape(_BATCH, -1)[:, :count]
+    table = np.frombuffer(memoryview(_buffer()), kind).reshape(_BATCH, -1)[:, :count]
     pointers = [_slots(column * table.itemsize) for column in range(1 if struct else count)]
     found = np.empty((len(items), count))
     for first in range(0, len(items), _BATCH):

@@ -43,7 +43,7 @@ def _flattened(objects: Any, depth: int) -> tuple[Any, Any, Floats]:
     drawn = kinds != pdfium.raw.FPDF_PAGEOBJ_TEXT
     bounds[drawn] = outputs("FPDFPageObj_GetBounds", None, objects[drawn].tolist(), "f4", 4)
     parts, done = [], 0
-    for place in np.flatnonzero(kinds == pdfium.raw.FPDF_PAGEOBJ_FORM) if depth < _DEEPEST_FORM else ():
+    for place in np.flatnonzero(kinds == pdfium.raw.FPDF_PAGEOBJ_FORM).tolist() if depth < _DEEPEST_FORM else ():
         address = [int(objects[place])]
         count = results("FPDFFormObj_CountObjects", None, address)[0]
         inner, inner_kinds, boxes = _flattened(addresses("FPDFFormObj_GetObject", address[0], range(count)), depth + 1)

@@ -27,7 +27,8 @@ def shares(boxes: Floats, whole: Floats, quarters: int = 0) -> Floats:
     """As shares of the width and height of `whole`, once both are turned."""
     left, top, right, bottom = turned(whole, quarters)[0]
     width, height = max(right - left, 1e-6), max(bottom - top, 1e-6)
-    return np.clip((turned(boxes, quarters) - (left, top, left, top)) / (width, height, width, height), 0, 1)
+    found: Floats = (turned(boxes, quarters) - (left, top, left, top)) / (width, height, width, height)
+    return found.clip(0, 1)
 
 
 def centred_in(boxes: Floats, holders: Floats) -> Mask:

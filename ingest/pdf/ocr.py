@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from ...core.privacy import switch_off_telemetry
-from .document import Floats
+from .document import Floats, Mask
 from .geometry import shares
 from .layout import Run, Sheet
 from .runs import tidy
@@ -68,11 +68,23 @@ def _engine() -> Any:
 
 def _recognise(image: Image.Image, quarters: int) -> _Found:
     image = image.rotate(90 * quarters, expand=True)
+    # Step by step, because RapidOCR's one call forgets the lines in which it knew no letter.
     with _LOCK:
-        result = _engine()(image)
-    if not getattr(result, "txts", None):
-        return _Found(quarters, image.size, np.zeros((0, 4, 2)), (), np.zeros(0))
-    return _Found(quarters, image.size, np.array(result.boxes, float), result.txts, np.array(result.scores))
+        engine = _engine()
+        pixels = engine.load_img(image)
+        prepared, record = engine.preprocess_img(pixels)
+        detected, turned, read, crops = engine.run_ocr_steps(prepared, record)
+        if read.txts is None:
+            return _Found(quarters, image.size, np.zeros((0, 4, 2)), (), np.zeros(0))
+        texts, scores = read.txts, np.array(read.scores)
+        read.txts = tuple(text.strip() or "?" for text in texts)
+        corners = np.array(engine.build_final_output(pixels, detected, turned, read, crops, record).boxes, float)
+    found = _Found(quarters, image.size, corners, texts, scores)
+    # In a script that the model does not know, it is sure of the punctuation and passes over the rest.
+    letters = np.array([sum(map(str.isalnum, text)) for text in texts])
+    marks = np.array([len("".join(text.split())) for text in texts])
+    room = found.widths / np.maximum(found.heights, 1)
+    return found._replace(scores=np.where((marks == 0) | ((room > 5) & (letters + marks < 0.6 * room)), 0, scores))
 
 
 def _upright(image: Image.Image) -> _Found:
@@ -98,7 +110,11 @@ def scanned_sheet(image: Image.Image, number: int, length: float = _PAGE_POINTS)
     if _is_blank(image):
         return Sheet(number), 0
     found = _upright(image) if min(image.size) > 8 else None
-    if found is None or found.confidence < _LEGIBLE:
+    if (
+        found is None
+        or found.confidence < _LEGIBLE / 2
+        or (found.scores.max() < _UPRIGHT and found.confidence < _LEGIBLE)
+    ):
         return Sheet(number, unread=True), 0
     corners, points = found.corners, length / max(found.size)
     shown = shares(
@@ -112,31 +128,30 @@ def scanned_sheet(image: Image.Image, number: int, length: float = _PAGE_POINTS)
     sizes = 0.75 * found.heights * points
     usual = float(np.median(sizes))
     sizes = np.where(abs(sizes / usual - 1) < 0.3, usual, sizes)
-    runs = []
-    for text, score, quad, size, box in zip(
-        found.texts, found.scores, level, sizes.tolist(), shown.round(4).tolist(), strict=True
-    ):
-        if score >= _LEGIBLE and (text := tidy(text)):
-            left, right, middle = float(quad[:, 0].min()), float(quad[:, 0].max()), float(quad[:, 1].mean())
-            size = min(size, 3 * usual)
-            runs.append(
-                Run(
-                    text,
-                    left + size / 5,
-                    middle - size / 2,
-                    right - size / 5,
-                    middle + size / 2,
-                    size,
-                    False,
-                    -1,
-                    number,
-                    tuple(box),
-                )
-            )
-    missed = bool(found.widths[found.scores < _LEGIBLE].sum() > 0.25 * found.widths.sum())
-    return Sheet(
-        number, height=found.size[1] * points, runs=runs, ocr=bool(runs), unread=missed or not runs
-    ), found.quarters
+    middles, sizes = level[:, :, 1].mean(axis=1), np.minimum(sizes, 3 * usual)
+    left, right = level[:, :, 0].min(axis=1), level[:, :, 0].max(axis=1)
+    inset = np.minimum(sizes / 5, (right - left) / 4)
+    places = np.column_stack([left + inset, middles - sizes / 2, right - inset, middles + sizes / 2, sizes]).tolist()
+    strays = _strays(found, left, right)
+    sheet = Sheet(number, height=found.size[1] * points)
+    for at in np.flatnonzero(found.scores >= _LEGIBLE).tolist():
+        if text := tidy(found.texts[at]):
+            place, box = places[at], tuple(shown[at].round(4).tolist())
+            run = Run(text, place[0], place[1], place[2], place[3], place[4], False, -1, number, box)
+            (sheet.asides if strays[at] else sheet.runs).append(run)
+    sheet.ocr = bool(sheet.runs or sheet.asides)
+    sheet.unread = not sheet.ocr or bool(found.widths[found.scores < _LEGIBLE].sum() > 0.25 * found.widths.sum())
+    return sheet, found.quarters
+
+
+def _strays(found: _Found, left: Floats, right: Floats) -> Mask:
+    """Sideways words, and letters in the margin made of them or of specks, which would break up other lines."""
+    lengths, middles = np.array([len(text) for text in found.texts]), (left + right) / 2
+    sideways = (found.heights > 1.5 * found.widths) & (lengths > 2)
+    body = ~sideways & (lengths > 4)
+    outside = (middles < left[body].min()) | (middles > right[body].max()) if body.any() else body
+    in_line = ((left[sideways] < middles[:, None]) & (middles[:, None] < right[sideways])).any(axis=1)
+    return np.asarray(sideways | (outside & (in_line | (found.scores < _UPRIGHT))))
 
 
 def _is_blank(image: Image.Image) -> bool:

@@ -98,19 +98,26 @@ def _needs_ocr(characters: int, pictured: float, drawings: Drawings) -> bool:
 
 def _with_ocr(sheet: Sheet, page: pdfium.PdfPage, quarters: int) -> Sheet:
     """The page's own text is exact, so it is painted out, and OCR adds only the rest."""
-    with closing(page.render(scale=scale_for(*page.get_size(), LONGEST_SIDE))) as bitmap:
+    width, height = page.get_size()
+    with closing(page.render(scale=scale_for(width, height, LONGEST_SIDE))) as bitmap:
         image = bitmap.to_pil().convert("RGB")
     own, draw = sheet.runs + sheet.asides, ImageDraw.Draw(image)
     for run in own:
         left, top, right, bottom = (np.array(run.box) * np.tile(image.size, 2) + (-2, -2, 2, 2)).tolist()
         if bottom - top < 0.1 * image.height or right - left < 0.1 * image.width:
             draw.rectangle((left, top, right, bottom), fill="white")
-    scanned, turns = scanned_sheet(image, sheet.number, max(page.get_size()))
+    scanned, turns = scanned_sheet(image, sheet.number, max(width, height))
     if own and not scanned.runs:
         sheet.unread_picture = scanned.unread
         return sheet
     if (page.get_rotation() // 90 - turns) % 4 == quarters:
-        return replace(sheet, runs=sheet.runs + scanned.runs, ocr=scanned.ocr, unread=scanned.unread)
+        return replace(
+            scanned,
+            runs=sheet.runs + scanned.runs,
+            asides=sheet.asides + scanned.asides,
+            rules=sheet.rules,
+            borders=sheet.borders,
+        )
     if sum(len(run.text) for run in sheet.runs) > sum(len(run.text) for run in scanned.runs):
-        return replace(sheet, asides=sheet.asides + scanned.runs, ocr=True)
-    return replace(scanned, asides=own)
+        return replace(sheet, asides=sheet.asides + scanned.runs + scanned.asides, ocr=True)
+    return replace(scanned, asides=scanned.asides + own)

@@ -1,6 +1,7 @@
 """Builds PDFs and scans for tests. Places are points from the top left of a letter page."""
 
 import io
+import shutil
 
 import pypdfium2
 from PIL import Image
@@ -101,8 +102,6 @@ def saved(image, kind, **options):
 
 def printed(html):
     """The page as Chromium prints it."""
-    import shutil
-
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

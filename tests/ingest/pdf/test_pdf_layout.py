@@ -111,3 +111,14 @@ def test_no_layout_loses_text_or_leaves_any_without_a_box(pages):
         assert any(page.page == box.page and page.start <= box.start < box.end <= page.end for page in reading.pages)
         unboxed[box.start : box.end] = " " * (box.end - box.start)
     assert set(unboxed) <= set(" |\n")
+
+
+def test_a_pleadings_line_numbers_are_left_out_but_a_tables_row_numbers_stay():
+    pleading, table = Pdf(), Pdf()
+    for number in range(1, 29):
+        pleading.text(60, 60 + 24 * number, str(number), align="right")
+        table.text(60, 60 + 24 * number, str(number), align="right").text(100, 60 + 24 * number, "Box of deeds")
+    for place, line in enumerate(wrapped(STORY, 440)):
+        pleading.text(80, 156 + 24 * place, line)
+    assert read_pdf(pleading.data()).text == STORY
+    assert texts(read_pdf(table.data())) == [f"{number} | Box of deeds" for number in range(1, 29)]

@@ -3,7 +3,7 @@ import sys
 
 import numpy as np
 import pytest
-from pdfs import Pdf, prose_pdf, saved, scan_of
+from pdfs import Pdf, printed, prose_pdf, saved, scan_of
 from PIL import Image
 
 from quoth.core.errors import ReadError
@@ -88,3 +88,9 @@ def test_ocr_is_not_loaded_for_a_pdf_with_text():
     script = "import sys; from quoth.ingest.pdf.reader import read_pdf; read_pdf(sys.stdin.buffer.read()); "
     script += "sys.exit(bool({'rapidocr', 'onnxruntime', 'cv2'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-P", "-c", script], input=prose_pdf("Words.", "")).returncode == 0
+
+
+def test_a_scan_in_a_script_that_ocr_does_not_know_is_listed_as_unread():
+    image = scan_of(printed("<p>Арендатор обязан уведомить арендодателя за девяносто дней.</p>"))
+    reading = read_image(saved(image.crop((0, 0, 1200, 800)), "PNG"))
+    assert (reading.text, reading.unread_pages) == ("", (1,))
