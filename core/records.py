@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from .notebook import answer_html
 from .reading import Page, Role
 
 Verdict = Literal["supported", "partial", "contradicted", "unsupported", "unchecked"]
@@ -137,18 +138,25 @@ class Answer:
         """The sources behind the markers in `text`: [1] is the first."""
         return numbered(self.claims)
 
+    def _repr_html_(self) -> str:
+        return answer_html(self)
+
 
 def numbered(claims: tuple[Claim, ...]) -> tuple[Citation, ...]:
     """Each cited span once, in the order of first use."""
     return tuple(dict.fromkeys(citation for claim in claims for citation in claim.citations))
 
 
+def without_markers(text: str) -> str:
+    """A document's own "[3]" becomes "⟦3⟧" in a claim, so that it cannot pass for a citation marker."""
+    return re.sub(r"\[(\d+)\]", r"⟦\1⟧", text)
+
+
 def answer_text(claims: tuple[Claim, ...]) -> str:
-    """The claims with their markers. A document's own "[3]" becomes "⟦3⟧", so that it cannot pass for one."""
+    """The claims, each followed by its markers."""
     numbers = {citation: number for number, citation in enumerate(numbered(claims), 1)}
     return " ".join(
-        re.sub(r"\[(\d+)\]", r"⟦\1⟧", claim.text) + " " + "".join(f"[{numbers[span]}]" for span in claim.citations)
-        for claim in claims
+        claim.text + " " + "".join(f"[{numbers[span]}]" for span in claim.citations) for claim in claims
     ).strip()
 
 

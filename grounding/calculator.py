@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from ..core.records import Claim
+from ..core.records import Claim, without_markers
 from ..index.terms import terms
 from .checker.quantities import Quantity, dates, quantities
 from .signals import Candidate
@@ -45,7 +45,16 @@ def calculated(question: str, picks: Sequence[Candidate]) -> list[Claim]:
         return []
     citations = tuple(dict.fromkeys(operand.source.evidence.citation for operand in operands))
     reason = "computed from the cited figures"
-    return [Claim(text=working, verdict="supported", score=1, reason=reason, citations=citations, origin="calculated")]
+    return [
+        Claim(
+            text=without_markers(working),
+            verdict="supported",
+            score=1,
+            reason=reason,
+            citations=citations,
+            origin="calculated",
+        )
+    ]
 
 
 def _working(asked: str, operands: list[_Operand]) -> str | None:

@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from ..core.records import without_markers
+
 VERSION = "1"
 
 Message = tuple[str, str]
@@ -76,7 +78,10 @@ def as_data(text: str) -> str:
 
 
 def as_text(written: str) -> str:
-    return written.translate({ord(twin): plain for plain, twin in _LOOKALIKES.items()})
+    """Undoes `as_data`. A bracketed number is a model's own marker or a footnote mark, and goes."""
+    written = re.sub(r"\s*[\[⟦]\d{1,3}[\]⟧]", "", written)
+    written = written.translate({ord(twin): plain for plain, twin in _LOOKALIKES.items()})
+    return without_markers(" ".join(written.encode(errors="replace").decode().split()))
 
 
 def _turn(evidence: Sequence[str], question: str) -> Message:

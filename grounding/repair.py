@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from ..core.records import Claim
+from ..core.records import Claim, without_markers
 from ..index.terms import terms
 from .checker.checker import Checker
 from .checker.records import Judgement, Pair
@@ -28,7 +28,7 @@ class Checked:
 def quoted(evidence: Evidence) -> Claim:
     """The source's own words, which code has cut from it and joined to their lead-in or headers."""
     return Claim(
-        text=evidence.statement,
+        text=without_markers(evidence.statement),
         verdict="supported",
         score=1.0,
         reason="the claim quotes the source",

@@ -149,5 +149,4 @@ def _written(claim: Any, count: int) -> Written:
         raise ModelError("The writer gave a claim without text or without evidence.")
     if invented := [number for number in numbers if type(number) is not int or not 1 <= number <= count]:
         raise ModelError(f"The writer cited evidence {invented[0]!r}, but was given only numbers 1 to {count}.")
-    plain = re.sub(r"\s*\[\d+\]", "", text).encode(errors="replace").decode()
-    return Written(prompts.as_text(" ".join(plain.split())), tuple(dict.fromkeys(n - 1 for n in numbers)))
+    return Written(prompts.as_text(text), tuple(dict.fromkeys(n - 1 for n in numbers)))
