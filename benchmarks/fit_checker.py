@@ -29,7 +29,7 @@ OWN_PAIRS = Path(__file__).parents[1] / "data" / "claims.jsonl"
 # The weight of each label of a set, so that no set's size or share of true claims is learnt. Minimal pairs get less.
 LABEL_WEIGHT, MINIMAL_WEIGHT = 250, 100
 # The hidden state has far more numbers than the other features, and is shrunk that much harder.
-STATE_SCALE = 0.03
+STATE_SCALE = 0.025
 
 Results = list[tuple[Example, Judgement]]
 

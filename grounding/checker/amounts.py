@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from . import cues
 from .evidence import Sentence
 from .quantities import Date, Figure, Quantity, figures
 from .records import Finding
@@ -31,12 +32,10 @@ _LIMIT = re.compile(
     re.IGNORECASE,
 )
 _FLOORS, _CEILINGS = {"more", "least"}, {"less", "most"}
-_DECLINE = re.compile(
-    r"\b(?:loss|lost|f[ae]ll|de(?:cl|cr|f)|drop|down|negative|minus|below|reduc|shr[ai]nk|outflow|used)", re.I
-)
 _TABLE_SCALE = re.compile(
     r"(?:\bin|[($€£]|\b[A-Z]{3})\s?[$€£]?\s?(thousand|million|billion|bn|mn|(?<=[$€£])[mk]|['’]?000)s?\b", re.I
 )
+_BRACKETED = re.compile(r"[$€£]?\s?\(\s?[$€£]?[\d,.]+\s?%?\)%?")
 _CLAUSE_END = re.compile(
     r"[;:]\s|,\s(?!\d{4})|\s(?:and|but|while|whereas|(?=compared\s|versus\s|against\s|(?:up\s|down\s)?from\s))\s?"
 )
@@ -73,8 +72,11 @@ def _stated(sentence: Sentence) -> Iterator[Stated]:
     for cell in sentence.cells:
         about = f"{sentence.cells[0].text}, {cell.header}"
         for figure in figures(cell.text):
-            scaled = _scaled(figure, about, " ".join([*sentence.headers, *sentence.setting]))
-            yield Stated(scaled, sentence, about, bound_of(cell.text, figure), cell, figure)
+            signed = figure
+            if isinstance(figure, Quantity) and _BRACKETED.fullmatch(cell.text):
+                signed = replace(figure, value=-abs(figure.value))
+            scaled = _scaled(signed, about, " ".join([*sentence.headers, *sentence.setting]))
+            yield Stated(scaled, sentence, about, bound_of(cell.text, figure), cell, signed)
     if not sentence.cells:
         cuts = [0, *(cut.end() for cut in _CLAUSE_END.finditer(text)), len(text)]
         for figure in figures(text):
@@ -118,14 +120,15 @@ def agrees(claim: str, claimed: Figure, stated: Stated) -> bool:
     is_share = isinstance(figure, Quantity) and figure.unit == "%"
     if value is None or (is_share != (claimed.unit == "%") and not stated.cell):
         return False
-    if value * claimed.value < 0 and (
-        _DECLINE.search(claim if value < 0 else stated.about) or "(" in stated.about or stated.cell
-    ):
-        value = -value if value > 0 or _DECLINE.search(claim) else value
-    bound = bound_of(claim, claimed)
-    if stated.printed and not claimed.unit and claimed.value == value_as(stated.printed, ""):
-        return True
-    return is_near(claimed, value, bound)
+    if stated.printed and not claimed.unit and abs(claimed.value) == abs(value_as(stated.printed, "") or 0):
+        value /= figure.scale if isinstance(figure, Quantity) and claimed.scale == 1 else 1
+    if value < 0 < claimed.value:
+        # Accounts bracket a payment as they do a loss, so only a claimed profit has the wrong sign.
+        bracketed = stated.cell and "(" in stated.cell.text and not cues.PROFIT.search(claim)
+        value = -value if bracketed or cues.LOSS.search(claim) else value
+    elif claimed.value < 0 < value and cues.LOSS.search(stated.about):
+        value = -value
+    return is_near(claimed, value, bound_of(claim, claimed))
 
 
 def _is_within_bound(claim: str, claimed: Figure, stated: Stated) -> bool:

@@ -3,39 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import chain, combinations, permutations
+from itertools import chain, combinations, pairwise, permutations
 from typing import NamedTuple
 
+from . import cues
 from .amounts import Stated, bound_of, is_near, relevance, value_as
 from .quantities import Date, Quantity, dates
 from .units import converted
 from .words import stems
 
 _MOST_OPERANDS = 8
-
-
-def _cue(words: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{words})\b", re.IGNORECASE)
-
-
-_TOTAL = _cue(r"total\w*|together|altogether|combined|sum|adds? up|added up|in all|overall|aggregate|plus|both|across")
-_UP = _cue(
-    r"r[io]sen?|rises|gr[eo]wn?|grows|growth|increas\w+|up|gain\w*|climb\w*|more|higher|greater|larger|longer|heavier|exceed\w*|above"
-)
-_DOWN = _cue(
-    r"f[ae]ll|fallen|falls|drop\w*|declin\w+|decreas\w+|down|reduc\w+|shr[aiu]nk|cut|less|fewer|lower\w*|smaller|shorter|cheaper|lighter|below"
-)
-_GAP = _cue(r"differ\w*|gap|remain\w*|left|rest|balance|outstanding|unspent|net|chang\w+|sav\w+|not|profit|improv\w+")
-_RATE = _cue(r"each|per|every|apiece|times|a (?:day|week|month|year)|(?:dai|week|month|quarter|hour)ly")
-_MEAN = _cue(r"average\w*|mean")
-_EARLIER = _cue(r"from|compared|versus|against|last|previous\w*|prior|earlier|before|original\w*|initial\w*|baseline")
-_PERIODS = {
-    "day": _cue("daily|day"),
-    "week": _cue("weekly|week"),
-    "month": _cue("monthly|month"),
-    "quarter": _cue("quarterly|quarter"),
-    "year": _cue(r"yearly|annual\w*|year"),
-}
 _TIMES = {
     ("day", "week"): 7,
     ("week", "year"): 52,
@@ -57,7 +34,9 @@ class Working(NamedTuple):
 def derive(claim: str, claimed: Quantity, stated: Sequence[Stated]) -> Working | None:
     """The calculation that gives the claimed figure, of a kind that the claim's own words ask for."""
     bound = bound_of(claim, claimed)
-    candidates = chain(workings(claim, claimed, stated), _durations(claimed, stated))
+    candidates = chain(
+        workings(claim, claimed, stated), _headcounts(claim, claimed, stated), _durations(claimed, stated)
+    )
     return next((w for w in candidates if is_near(claimed, w.value, bound)), None)
 
 
@@ -79,9 +58,16 @@ def _unit(stated: Stated) -> str:
     return stated.figure.unit if isinstance(stated.figure, Quantity) else ""
 
 
+def _in(stated: Stated, unit: str) -> Fraction | None:
+    """The value in this unit. Only a cell's bare number can take on a unit."""
+    fits = (stated.cell and not _unit(stated)) or bool(_unit(stated)) == bool(unit)
+    return value_as(stated.figure, unit) if fits else None
+
+
 def _sums(claim: str, claimed: Quantity, known: list[Stated]) -> Iterator[Working]:
     terms = [(one, value) for one in known if (value := _in(one, claimed.unit)) is not None]
-    for size in range(len(terms), 1, -1) if _TOTAL.search(claim) or _MEAN.search(claim) else ():
+    asked = cues.TOTAL.search(claim) or cues.MEAN.search(claim)
+    for size in range(len(terms), 1, -1) if asked else ():
         for chosen in combinations(terms, size):
             operands = tuple(one for one, _ in chosen)
             left_out = [one for one, _ in terms if one not in operands and _unit(one) == _unit(operands[0])]
@@ -89,64 +75,78 @@ def _sums(claim: str, claimed: Quantity, known: list[Stated]) -> Iterator[Workin
                 continue
             total = sum((value for _, value in chosen), Fraction())
             shown = " + ".join(one.figure.text for one in operands)
-            if _MEAN.search(claim):
+            if cues.MEAN.search(claim):
                 yield Working(total / size, f"The average is {claimed.text}.", f"({shown}) / {size}", operands)
             else:
                 yield Working(total, f"Together they total {claimed.text}.", shown, operands)
 
 
-def _in(stated: Stated, unit: str) -> Fraction | None:
-    """The value in this unit. Only a cell's bare number can take on a unit."""
-    return (
-        value_as(stated.figure, unit)
-        if (stated.cell and not _unit(stated)) or bool(_unit(stated)) == bool(unit)
-        else None
-    )
+def _headcounts(claim: str, claimed: Quantity, stated: Sequence[Stated]) -> Iterator[Working]:
+    """From "140 women and 110 men" follow 250 people, with no word for a total, but not 250 women."""
+    for (first, a), (second, b) in pairwise((one, value) for one in stated if (value := _in(one, ""))):
+        text = first.sentence.text
+        kind = re.fullmatch(r" ([\w -]{1,30}) and ", text[first.figure.end : second.figure.start])
+        if kind and first.sentence is second.sentence and not first.cell and not claimed.unit:
+            kinds = [kind[1].split()[0], *text[second.figure.end :].split()[:1]]
+            if not stems(" ".join(kinds)) & stems(claim):
+                shown = f"{first.figure.text} + {second.figure.text}"
+                yield Working(a + b, f"Together they total {claimed.text}.", shown, (first, second))
 
 
 def _pairs(claim: str, claimed: Quantity, known: list[Stated]) -> Iterator[Working]:
-    said = claimed.text
-    up, down = bool(_UP.search(claim)), bool(_DOWN.search(claim))
-    for first, second in permutations(known, 2):
-        operands, (a_text, b_text) = (first, second), (first.figure.text, second.figure.text)
-        a, b = value_as(first.figure, _unit(first)), value_as(second.figure, _unit(second))
-        if not a or not b:
-            continue
-        if _unit(first) == claimed.unit and _unit(second) == "%" != claimed.unit:
-            yield Working(a * b / 100, f"That comes to {said}.", f"{b_text} of {a_text}", operands)
-        elif _unit(first) == claimed.unit and _RATE.search(f"{first.sentence.statement} {second.sentence.statement}"):
-            if not _unit(second) or _unit(second) != _unit(first):
-                yield Working(a * b, f"That makes a total of {said}.", f"{a_text} × {b_text}", operands)
-        if (
-            _unit(first) == claimed.unit
-            and not _unit(second)
-            and a > b
-            and (_RATE.search(claim) or _MEAN.search(claim))
-        ):
-            yield Working(a / b, f"That is {said} each, on average.", f"{a_text} / {b_text}", operands)
-        b = value_as(second.figure, _unit(first))
-        if not b or (bool(_unit(first)) != bool(_unit(second)) and not first.cell):
-            continue
-        gap = converted(abs(a - b), "percentage point", claimed.unit) if _unit(first) == "%" else None
-        if gap is None and _unit(first) != "%" and (whole := _in(first, claimed.unit)) and (claimed.unit != "%"):
-            gap = abs(a - b) * whole / a
-        minus = f"{a_text} − {b_text}" if a > b else f"{b_text} − {a_text}"
-        if up or down:
-            if _is_base(claim, second, first, known) and (up if a > b else down):
-                statement = f"That is {said} {'more, an increase' if a > b else 'less, a decrease'} of {said}."
-                if gap is not None:
-                    yield Working(gap, statement, minus, operands)
-                if claimed.unit == "%":
-                    yield Working(abs(a - b) / abs(b) * 100, statement, f"({minus}) / {b_text}", operands)
-        elif claimed.unit == "%" and _unit(first) != "%" and a < b:
-            yield Working(a / b * 100, f"So {a_text} is {said} of the {b_text}.", f"{a_text} / {b_text}", operands)
-        if gap is not None and a > b and not (up or down) and _GAP.search(claim):
-            yield Working(gap, f"The difference, which remains, is {said}.", minus, operands)
-        if not claimed.unit and a > b and re.search(r"\b(?:times|twice|ratio)\b|fold\b", claim):
-            yield Working(a / b, f"So {a_text} is {said} times {b_text}.", f"{a_text} / {b_text}", operands)
+    for operands in permutations(known, 2):
+        for value, statement, shown in (*_products(claim, claimed, *operands), *_gaps(claim, claimed, *operands)):
+            yield Working(value, statement, shown.format(*(one.figure.text for one in operands)), operands)
 
 
-def _is_base(claim: str, base: Stated, other: Stated, known: list[Stated]) -> bool:
+def _products(claim: str, claimed: Quantity, first: Stated, second: Stated) -> Iterator[tuple[Fraction, str, str]]:
+    said, a, b = claimed.text, _in(first, claimed.unit), value_as(second.figure, "")
+    if not a or not b or claimed.unit == "%":
+        return
+    if _unit(second) == "%":
+        if not cues.NET_OF.search(claim):
+            yield a * b / 100, f"That comes to {said}.", "{1} of {0}"
+        elif re.search(r"discount|rebate|\boff\b", second.about) or cues.DOWN.search(second.about):
+            yield a - a * b / 100, f"The discounted amount is {said}.", "{0} less {1}"
+        else:
+            yield a + a * b / 100, f"With that added, it comes to {said}.", "{0} plus {1}"
+    elif cues.RATE.search(f"{first.sentence.statement} {second.sentence.statement}"):
+        if not _unit(second) or _unit(second) != _unit(first):
+            period = re.search(r"(?:times|twice) (?:(?:a|per|each) \w+|\w+ly)", second.about)
+            each = f" {period[0].partition(' ')[2]}" if period else ""
+            yield a * b, f"So the total{each} is {said}.", "{0} × {1}"
+    if not _unit(second) and a > b and (cues.RATE.search(claim) or cues.MEAN.search(claim)):
+        yield a / b, f"That is {said} each, on average.", "{0} / {1}"
+
+
+def _gaps(claim: str, claimed: Quantity, first: Stated, second: Stated) -> Iterator[tuple[Fraction, str, str]]:
+    """How the first figure compares with the second, which measures the same thing."""
+    said, unit = claimed.text, _unit(first)
+    a, b = value_as(first.figure, unit), _in(second, unit)
+    if not a or not b:
+        return
+    if unit == "%":
+        gap = converted(abs(a - b), "percentage point", claimed.unit)
+    else:
+        whole = _in(first, claimed.unit)
+        gap = abs(a - b) * whole / a if whole and claimed.unit != "%" else None
+    minus = "{0} − {1}" if a > b else "{1} − {0}"
+    if cues.UP.search(claim) or cues.DOWN.search(claim):
+        if _is_base(claim, second, first) and (cues.UP if a > b else cues.DOWN).search(claim):
+            statement = f"That is {said} {'more, an increase' if a > b else 'less, a decrease'} of {said}."
+            if gap is not None:
+                yield gap, statement, minus
+            if claimed.unit == "%":
+                yield abs(a - b) / abs(b) * 100, statement, f"({minus}) / {{1}}"
+    elif claimed.unit == "%" != unit and a < b:
+        yield a / b * 100, f"So {first.figure.text} is {said} of the {second.figure.text}.", "{0} / {1}"
+    elif gap is not None and a > b and cues.GAP.search(claim):
+        yield gap, f"The difference, which remains, is {said}.", minus
+    if not claimed.unit and a > b and re.search(r"\b(?:times|twice|ratio)\b|fold\b", claim):
+        yield a / b, f"So {first.figure.text} is {said} times {second.figure.text}.", "{0} / {1}"
+
+
+def _is_base(claim: str, base: Stated, other: Stated) -> bool:
     """Is `base` what the other is measured against: the one after "than", the earlier, or else the first?"""
     against = stems(claim.partition(" than ")[2])
 
@@ -154,7 +154,13 @@ def _is_base(claim: str, base: Stated, other: Stated, known: list[Stated]) -> bo
         when, then = ([(d.year or 0) * 12 + (d.month or 0) for d in dates(s.about)] for s in (one, rival))
         earlier = bool(when and then and min(when) < min(then))
         place = (one.sentence.start, one.figure.start) < (rival.sentence.start, rival.figure.start)
-        return len(against & stems(one.about)), earlier, bool(_EARLIER.search(one.about)), -one.sentence.source, place
+        return (
+            len(against & stems(one.about)),
+            earlier,
+            bool(cues.EARLIER.search(one.about)),
+            -one.sentence.source,
+            place,
+        )
 
     return rank(base, other) > rank(other, base)
 
@@ -173,7 +179,12 @@ def _periods(claim: str, claimed: Quantity, known: list[Stated]) -> Iterator[Wor
     for one in known:
         value = _in(one, claimed.unit)
         for (short, long), times in _TIMES.items():
-            if value and _RATE.search(one.about) and _PERIODS[short].search(one.about) and _PERIODS[long].search(claim):
+            if (
+                value
+                and cues.RATE.search(one.about)
+                and cues.PERIODS[short].search(one.about)
+                and cues.PERIODS[long].search(claim)
+            ):
                 yield Working(
                     value * times, f"That is {claimed.text} a {long}.", f"{one.figure.text} × {times}", (one,)
                 )

@@ -79,7 +79,8 @@ def _check_figures(case: Case, sentences: Sequence[Sentence], context: str) -> l
             case.chosen = list(dict.fromkeys([cell.sentence, *case.chosen]))
             _reject(case, claimed, cell, f"the source gives {claimed.text} for {matches[0].about}")
         elif matches:
-            case.finding = case.finding or amounts.wrong_bound(claim, claimed, matches)
+            if claimed.text.casefold() != "one":
+                case.finding = case.finding or amounts.wrong_bound(claim, claimed, matches)
             if spelling := _spelling(claimed, matches[0]):
                 spellings.append((claimed.start, claimed.end, spelling))
             if rivals and not matches[0].cell and len(case.rivals) < 2 and not _is_casual(claimed):
@@ -102,8 +103,10 @@ def _reject(case: Case, claimed: Figure, rival: Stated | None, reason: str) -> N
 
 def _corrected(claim: str, claimed: Figure, rival: Stated) -> Variant:
     figure, said = rival.figure, rival.figure.text
-    if isinstance(figure, Quantity) and rival.printed not in (None, figure):
-        said += f" (in units of {figure.scale:,})" if figure.scale > 1 else "%"
+    if rival.cell and isinstance(figure, Quantity) and len(figures(rival.cell.text)) == 1:
+        said = rival.cell.text
+        if rival.printed != figure:
+            said += {10**3: " thousand", 10**6: " million", 10**9: " billion"}.get(figure.scale, "%")
     reason = f"the claim says {claimed.text}; the source says {said}"
     return Variant(replaced(claim, (claimed.start, claimed.end, figure.text)), reason)
 
@@ -116,12 +119,18 @@ def _is_casual(claimed: Figure) -> bool:
 def _must_be_stated(claimed: Figure, rivals: Sequence[Stated], case: Case) -> bool:
     if _is_casual(claimed):
         counted = stems(" ".join(case.claim[claimed.end :].split()[:1]))
-        return claimed.text.casefold() != "one" and any(counted & stems(one.about) for one in rivals)
+        return claimed.text.casefold() != "one" and any(counted & _counted(one) for one in rivals)
     if isinstance(claimed, Date) and not claimed.year and not claimed.day:
         return not any(claimed.text in one.text for one in case.chosen)
     if re.fullmatch(r"\d+(?:st|nd|rd|th)", claimed.text):
         return not any(re.search(rf"\b{claimed.text}", alpha2digit(one.text, "en", 0)) for one in case.chosen)
     return True
+
+
+def _counted(stated: Stated) -> frozenset[str]:
+    """The words that say what a figure counts."""
+    after = stated.sentence.text[stated.figure.end :].split()[:2]
+    return stems(stated.about if stated.cell else " ".join(after))
 
 
 def _spelling(claimed: Figure, match: Stated) -> str | None:
