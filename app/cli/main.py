@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ...core.errors import QuothError, UsageError
-from . import audit, doctor, documents, evaluate, questions, serve
+from . import audit, doctor, documents, evaluate, mcp, questions, serve
 from .terminal import say
 
 _EXAMPLES = """\b
@@ -41,6 +41,7 @@ for command in (
     audit.export,
     audit.verify,
     evaluate.eval,
+    mcp.mcp,
     doctor.doctor,
 ):
     app.command()(command)
