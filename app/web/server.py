@@ -8,10 +8,11 @@ from functools import partial
 
 import streamlit as st
 import uvicorn
-from starlette.routing import BaseRoute
+from starlette.routing import BaseRoute, Mount
 from starlette.types import ASGIApp
 
 from ...core.errors import UsageError
+from ..api.routes import build_api
 from . import downloads, shell
 from .configuration import configure
 from .guard import Guard
@@ -25,6 +26,7 @@ def build_app(workspace: Workspace, token: str, port: int) -> ASGIApp:
     """Everything that is served. A route in this list is behind the guard; `workspace.first.library` is the library."""
     routes: list[BaseRoute] = [
         downloads.route(workspace),
+        Mount("/api", build_api(workspace.first.library, is_sample=workspace.first.is_sample)),
     ]
     configure(port)
     page = st.App(partial(shell.draw, workspace), routes=routes, on_script_error=shell.explain)

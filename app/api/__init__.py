@@ -1,0 +1,1 @@
+"""The JSON routes that `quoth serve` offers under /api."""
