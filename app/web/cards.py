@@ -24,10 +24,7 @@ def answer_card(desk: Desk, answer: Answer, *tools: Child, showing: Citation | N
     elif answer.status == "unknown":
         body = _unknown(answer, showing)
     else:
-        body = [
-            [_claim(answer, claim, standing.get(place), showing) for place, claim in enumerate(answer.claims, 1)],
-            [source(answer.id, span, str(n), showing=showing) for n, span in enumerate(answer.citations, 1)],
-        ]
+        body = [_claim(answer, claim, standing.get(place), showing) for place, claim in enumerate(answer.claims, 1)]
     withheld = [
         judged(answer.id, claim, standing.get(place), showing=showing)
         for place, claim in enumerate(answer.withheld, len(answer.claims) + 1)
@@ -45,6 +42,12 @@ def answer_card(desk: Desk, answer: Answer, *tools: Child, showing: Citation | N
     )
 
 
+def title_of(answer: Answer) -> str:
+    """Its question or its draft's name. A pasted draft goes by its first line."""
+    is_pasted = answer.draft and answer.question == "draft.md"
+    return clipped((answer.draft or "").partition("\n")[0], 70) if is_pasted else answer.question
+
+
 def taken_as(answer: Answer) -> str:
     """A follow-up as it was made to stand alone."""
     return next((query for query in answer.searched.queries[:1] if query != answer.question), "")
@@ -58,7 +61,9 @@ def opening(answer_id: str, citation: Citation) -> Action:
     return Action(open_source, answer_id, citation.version, citation.start, citation.end)
 
 
-def source(answer_id: str, citation: Citation, mark: str = "", *, showing: Citation | None = None) -> Element:
+def source(
+    answer_id: str, citation: Citation, mark: str = "", *, showing: Citation | None = None, quoting: bool = True
+) -> Element:
     """A quote with what governs it. A click opens it in its document."""
     governing = [el("span.context", clipped(c.quote, 200), dir="auto") for c in citation.context if c.role != "heading"]
     return el(
@@ -66,7 +71,7 @@ def source(answer_id: str, citation: Citation, mark: str = "", *, showing: Citat
         mark and el("span.marker", mark),
         el("span.place", citation.place),
         governing,
-        el("span.quote", clipped(citation.quote, 600), dir="auto"),
+        el("span.quote", clipped(citation.quote, 600), dir="auto") if quoting else None,
         data_action=opening(answer_id, citation),
         aria_current=citation == showing,
     )
@@ -114,12 +119,8 @@ def remarks(answer: Answer) -> Iterator[Element]:
 
 
 def footer(desk: Desk, answer: Answer, text: str) -> Element:
-    within = answer.searched.within
-    scope = (
-        f"only {within[0]}"
-        if len(within) == 1
-        else "only " * bool(within) + count(answer.searched.documents, "document")
-    )
+    within, searched = answer.searched.within, answer.searched.documents
+    scope = "only " * bool(within) + (within[0] if len(within) == searched == 1 else count(searched, "document"))
     facts = f"{answer.mode.capitalize()} · {scope} · {answer.seconds:.1f} s · {when(answer.created)}"
     models = "\n".join([f"Saved as {answer.id}", *(f"{job}: {name}" for job, name in answer.trace.models.items())])
     copy = el("button.tool", "Copy", data_copy=text, title="Copy with citations")
@@ -160,7 +161,11 @@ def _claim(answer: Answer, claim: Claim, review: Review | None, showing: Citatio
         for span in claim.citations
     ]  # fmt: skip
     text = el("p.text", claim.text, " ", markers, dir="auto")
-    return el(".claim", text, verdict_line(claim), reviewed(review), _conflicts(answer.id, claim, showing))
+    sources = [
+        source(answer.id, span, str(numbers[span]), showing=showing, quoting=span.quote.split() != claim.text.split())
+        for span in claim.citations
+    ]
+    return el(".claim", text, verdict_line(claim), reviewed(review), sources, _conflicts(answer.id, claim, showing))
 
 
 def _chance(claim: Claim) -> str:

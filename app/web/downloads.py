@@ -26,15 +26,21 @@ class _Wanted(BaseModel):
 
 
 def export_menu(desk: Desk, ids: Sequence[str] | None, label: str = "Export") -> Element:
-    choices = (
-        el("button", el("b", name.upper() if len(name) < 5 else name.capitalize()), el("span", kind.description),
-           kind.caution and el("small.caution", kind.caution), data_format=name)
+    choices = [
+        el(
+            "button",
+            el("b", name.upper() if len(name) < 5 else name.capitalize()),
+            el("span", kind.description.replace("`", "")),
+            kind.caution and el("small.caution", kind.caution),
+            data_format=name,
+        )
         for name, kind in FORMATS.items()
-    )  # fmt: skip
+    ]
     hint = "Password, if a cited PDF is locked"
     password = el("input", type="password", placeholder=hint, aria_label=hint, autocomplete="off")
     wanted = json.dumps({"library": str(desk.library.folder), "ids": ids})
-    return el("details.menu", el("summary.tool", label), el(".choices", choices, password), data_export=wanted)
+    opener = el("button.tool", label, data_opens_menu=True, aria_haspopup=True)
+    return el(".menu", opener, el(".choices", choices, password, popover="auto"), data_export=wanted)
 
 
 def route(workspace: Workspace) -> Route:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 from uuid import uuid4
 
 from ...core.database import now
@@ -55,20 +55,20 @@ class Job:
 
 
 class Jobs:
-    """Jobs of one kind run in turn, and the kinds side by side."""
+    """Jobs of one kind and lane run in turn, and the others side by side."""
 
     def __init__(self) -> None:
-        self._lanes = {kind: ThreadPoolExecutor(1, kind) for kind in get_args(Kind)}
+        self._lanes: dict[object, ThreadPoolExecutor] = {}
         self._jobs: list[Job] = []
         self.started = 0
 
-    def start(self, kind: Kind, title: str, work: Callable[[Job], object]) -> Job:
+    def start(self, kind: Kind, title: str, work: Callable[[Job], object], *, lane: object = None) -> Job:
         for old in [job for job in self.of(kind) if job.finished][:-_FINISHED_KEPT]:
             self.dismiss(old.id)
         job = Job(kind, title)
         self._jobs.append(job)
         self.started += 1
-        self._lanes[kind].submit(_run, job, work)
+        self._lanes.setdefault((kind, lane), ThreadPoolExecutor(1, kind)).submit(_run, job, work)
         return job
 
     def of(self, kind: Kind) -> list[Job]:
@@ -76,6 +76,12 @@ class Jobs:
 
     def running(self) -> list[Job]:
         return [job for job in self._jobs[:] if not job.finished]
+
+    def forget(self, kind: Kind) -> None:
+        """Those that have finished."""
+        for job in self.of(kind):
+            if job.finished:
+                self.dismiss(job.id)
 
     def dismiss(self, job_id: str) -> None:
         """Stop a job that is running, or forget one that has finished."""
@@ -91,7 +97,8 @@ def _run(job: Job, work: Callable[[Job], object]) -> None:
         job.report(Progress("Starting"))
         work(job)
     except Stopped:
-        job.error = "Stopped."
+        share = f", at {job.step.done / job.step.total:.0%}" if job.step.total else ""
+        job.error = f"Stopped before the end{share}."
     except Exception as error:  # Whatever it is, the page must say that the job has failed.
         job.error = explained(error)
     finally:

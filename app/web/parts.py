@@ -2,16 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal, TypeVar
+from typing import Literal
 
-import streamlit as st
-
-from ...core.records import Mode, Progress, Verdict
+from ...core.records import Progress, Verdict
 from .elements import Child, Element, button, el
-from .jobs import Job
+from .jobs import Job, Kind
 from .workspace import Desk
-
-T = TypeVar("T")
 
 MEANINGS: dict[Verdict, str] = {
     "supported": "The cited text states all of it.",
@@ -20,10 +16,6 @@ MEANINGS: dict[Verdict, str] = {
     "unsupported": "The cited text does not say.",
     "unchecked": "The checker cannot judge it.",
 }
-_MODES_HELP = (
-    "**Quote** answers in the sources' own sentences, and is the quickest. **Write** has a language model put it in "
-    "words. **Thorough** searches further and lets several drafts vote."
-)
 
 
 def heading(title: str, lead: str = "") -> Element:
@@ -84,42 +76,7 @@ def job_state(desk: Desk, job: Job) -> Element:
     return el(".job", progress(job.step, remark), button(".tool", "Stop", dismiss, job.id))
 
 
-def choose_mode(key: str, default: Mode) -> Mode:
-    modes: list[Mode] = ["quote", "write", "thorough"]
-    return st.segmented_control(
-        "Mode",
-        modes,
-        default=default,
-        required=True,
-        format_func=str.capitalize,
-        key=key,
-        label_visibility="collapsed",
-        help=_MODES_HELP,
-        persist_state="session",
-    )
-
-
-def choose_documents(desk: Desk, names: list[str], key: str) -> list[str]:
-    """A chosen document that has since gone stays chosen: dropping it could widen the choice to all."""
-    key = f"{key}:{desk.library.folder}"
-    chosen = st.session_state.get(key, [])
-    return st.multiselect(
-        "Documents",
-        sorted({*names, *chosen}) if chosen else names,
-        key=key,
-        placeholder=f"All {count(len(names), 'document')}" if len(names) > 1 else "All documents",
-        filter_mode="contains",
-        label_visibility="collapsed",
-        persist_state="session",
-    )
-
-
-def one_page(items: Sequence[T], size: int, key: str) -> Sequence[T]:
-    """The items on the chosen page. Draws the page numbers where it is called."""
-    pages = -(-len(items) // size)
-    if pages <= 1:
-        return items
-    if st.session_state.get(key, 1) > pages:
-        st.session_state[key] = pages
-    first = (st.pagination(pages, key=key) - 1) * size
-    return items[first : first + size]
+def unfinished(desk: Desk, kind: Kind) -> list[Element]:
+    """The jobs that are running or have failed."""
+    jobs = [job for job in desk.jobs.of(kind) if job.error or not job.finished]
+    return [el(".batch", el("header", el("b", job.title)), job_state(desk, job), data_key=job.id) for job in jobs]

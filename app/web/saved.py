@@ -76,6 +76,10 @@ class Saved:
         """The names of the documents that a question can be put to."""
         return [row[0] for row in self._database.rows("SELECT name FROM documents WHERE version NOT NULL ORDER BY 1")]
 
+    def unreadable(self) -> list[str]:
+        query = "SELECT name FROM documents WHERE version IS NULL AND state = 'present' ORDER BY name"
+        return [row[0] for row in self._database.rows(query)]
+
     def _ids(self, condition: str, *values: object, most: int = -1) -> list[str]:
         query = f"SELECT id FROM answers WHERE {condition} ORDER BY number DESC LIMIT ?"
         return [row[0] for row in self._database.rows(query, *values, most)]

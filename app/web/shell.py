@@ -10,7 +10,7 @@ from .elements import asset, button, el, show
 from .jobs import explained
 from .pages import ask, checklist, documents, draft, history, review
 from .parts import clipped, notice, progress
-from .state import close, enter, tab
+from .state import close, enter, go_to, tab
 from .workspace import Desk, Workspace
 
 _PAGES = {
@@ -23,7 +23,7 @@ _PAGES = {
 }
 _BUSY = {
     "question": "Answering",
-    "documents": "Adding",
+    "documents": "Updating",
     "draft": "Checking",
     "checklist": "Checklist",
     "recheck": "Rechecking",
@@ -56,7 +56,7 @@ def draw(workspace: Workspace) -> None:
         tab().message = ""
         close()
     with st.sidebar:
-        _show_activity(workspace, desk)
+        _show_activity(workspace, desk, current.url_path or "question")
         show("accuracy", accuracy(desk.library.settings))
     current.run()
 
@@ -74,11 +74,16 @@ def _choose_library(workspace: Workspace) -> None:
     st.selectbox(
         "Library", names, chosen, lambda folder: names[folder], key, on_change=lambda: enter(st.session_state[key])
     )
-    if st.button("New library", icon=":material/add:", type="tertiary"):
+    st.button("New library", icon=":material/add:", type="tertiary", on_click=_creating, args=(True,))
+    if tab().creating:
         _new_library(workspace)
 
 
-@st.dialog("New library")
+def _creating(is_creating: bool = False) -> None:
+    tab().creating = is_creating
+
+
+@st.dialog("New library", on_dismiss=_creating)
 def _new_library(workspace: Workspace) -> None:
     with st.form("new_library", border=False):
         name = st.text_input("Name", placeholder="Matter 12", help="A library shares nothing with another.")
@@ -93,8 +98,8 @@ def _new_library(workspace: Workspace) -> None:
     st.rerun()
 
 
-def _show_activity(workspace: Workspace, desk: Desk) -> None:
-    """Shows what is going on, and redraws the page whenever a job has got further."""
+def _show_activity(workspace: Workspace, desk: Desk, page: str) -> None:
+    """Shows the work that `page` does not, and redraws the page whenever a job has got further."""
     warming = workspace.warming
 
     def state() -> object:
@@ -105,11 +110,17 @@ def _show_activity(workspace: Workspace, desk: Desk) -> None:
         warming.start()
 
     drawn, running = state(), desk.jobs.running()
+    elsewhere = [job for job in running if job.kind != page]
+    failed = page != "documents" and any(
+        job.error or any(report.status == "failed" for report in job.results)
+        for job in desk.jobs.of("documents")
+        if job.finished
+    )
     asking = any(job.kind == "question" for job in running)
 
     @st.fragment(run_every=0.25 if asking else 1 if running or not warming.finished else None)
     def follow() -> None:
-        if state() != drawn and st.session_state["drawn"]:
+        if st.session_state["drawn"] and (state() != drawn or tab().go_to):
             st.rerun()
         st.session_state["drawn"] = True
         show(
@@ -118,9 +129,13 @@ def _show_activity(workspace: Workspace, desk: Desk) -> None:
                 ".activity",
                 None if warming.finished else progress(warming.step),
                 warming.error and notice("error", el("span", warming.error), button(".tool", "Try again", warm_again)),
-                (el("p.busy", f"{_BUSY[job.kind]}: {clipped(job.title, 60)}") for job in running[:4]),
+                (
+                    el(".busy", el("b", f"{_BUSY[job.kind]}: {clipped(job.title, 60)}"), progress(job.step))
+                    for job in elsewhere[:3]
+                ),
+                notice("warning", button(".link", "Some files were not read", go_to, "documents")) if failed else None,
             ),
         )
 
-    st.session_state["drawn"] = False
+    st.session_state["drawn"] = False  # Only a later tick or click of the fragment may restart the page.
     follow()

@@ -23,14 +23,14 @@ def chosen_source(answer: Answer) -> Citation | None:
 
 
 def show_source(desk: Desk, answer: Answer, citation: Citation, key: str) -> None:
-    view = _view(desk, citation)
+    view, opened = _view(desk, citation), tab().opened
     is_nearest = citation in answer.searched.nearest
     moment = f"{citation.version}:{citation.start}:{citation.end}:{tab().openings}"
     show(
         key,
         el(
             "section.document",
-            el("header", el("b", citation.place), data_reveal=tab().openings or None),
+            el("header", el("b", citation.place)),
             notice("warning", "This passage is only near the question. It is not an answer.") if is_nearest else None,
             notice("warning", "The document has since changed or gone. This is the version that was cited.")
             if view.superseded and not view.reason
@@ -38,6 +38,7 @@ def show_source(desk: Desk, answer: Answer, citation: Citation, key: str) -> Non
             view.reason and notice("warning", view.reason),
             el(".scrolls", [_page(view, page, moment) for page in view.pages] or _in_context(view, moment), tabindex=0),
             aria_label="Source",
+            data_reveal=tab().openings if opened and opened.span else None,
         ),
     )
     if view.locked:
@@ -96,5 +97,7 @@ def _in_context(view: View, moment: str) -> Child:
     citation = view.citation
     # What governs the quote, such as a table's header, may stand above the text that is shown.
     above = [el("p.context", span.quote) for span in citation.context if span.quote not in view.before]
-    quote = el("mark", citation.quote, data_reveal=moment)
-    return el(".passage", above, el("p", view.before, quote, view.after, dir="auto"))
+    *before, opening = view.before.split("\n")
+    closing, *after = view.after.split("\n")
+    marked = [opening, el("mark", citation.quote, data_reveal=moment), closing]
+    return el(".passage", above, (el("p", line, dir="auto") for line in (*before, marked, *after)))

@@ -31,6 +31,7 @@ class Tab:
     reviewing: tuple[str, int] | None = None
     reviews_made: int = 0
     selected: set[str] = field(default_factory=set)
+    creating: bool = False
     removing: str = ""
     uploads: int = 0
     message: str = ""

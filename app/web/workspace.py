@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import UsageError
+from ...core.records import Progress
 from ...core.settings import data_folder, load_settings
 from ...ingest.folders import storable
 from ..library import Library
@@ -46,6 +47,14 @@ class Desk:
             files[0][0] if len(files) == 1 else f"{len(files):,} files",
             lambda job: self.library.upload(files, password=password, progress=job.report, on_file=job.results.append),
         )
+
+    def remove(self, name: str, *, purge: bool) -> Job:
+        def work(job: Job) -> None:
+            job.report(Progress("Purging" if purge else "Removing"))
+            job.results += self.library.remove(name, purge=purge)
+            self.jobs.forget("recheck")  # Its results hold quotes.
+
+        return self.jobs.start("documents", name, work)
 
 
 class Workspace:

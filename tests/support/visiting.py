@@ -1,9 +1,11 @@
 """Drives the page as a user does."""
 
+import os
+
 from playwright.sync_api import expect
 
 # The first answer waits for the models to load.
-PATIENCE_MS = 180_000
+PATIENCE_MS = int(os.environ.get("PAGE_PATIENCE_MS", 180_000))
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -45,7 +47,7 @@ class Visit:
 
     def idle(self):
         self.settle()
-        expect(self.page.locator(".busy")).to_have_count(0)
+        expect(self.page.locator(".busy, .job")).to_have_count(0)
         self.settle()
 
     def press(self, name, within=None):
@@ -95,6 +97,31 @@ class Visit:
         choice.click()
         expect(choice).to_be_checked()
 
+    def choose_documents(self, name):
+        self.page.get_by_role("combobox", name="Documents").click()
+        self.page.get_by_role("option", name=name, exact=True).click()
+        self.page.keyboard.press("Escape")
+
+    def remove(self, name, purge=False):
+        row = self.page.get_by_role("row").filter(has_text=name)
+        self.press("Remove", row)
+        dialog = self.page.get_by_role("dialog")
+        if purge:
+            dialog.get_by_text("Also erase its text").click()
+        self.press("Purge" if purge else "Remove", dialog)
+        expect(dialog).to_have_count(0)
+        expect(self.page.locator(".documents .name", has_text=name)).to_have_count(0)
+        self.idle()
+
+    def close_drawer(self):
+        self.press("Close", self.page.get_by_role("dialog"))
+        expect(self.page.get_by_role("dialog")).to_have_count(0)
+        self.settle()
+
+    def send(self, question):
+        self.page.get_by_test_id("stChatInputTextArea").fill(question)
+        self.page.keyboard.press("Enter")
+
     def ask(self, question, mode="Quote"):
         """Returns the answer's card."""
         if not self.page.locator(".conversation").count():
@@ -102,14 +129,13 @@ class Visit:
         self.choose_mode(mode)
         cards = self.page.locator("article.answer")
         known = "".join(f":not([data-key={key}])" for key in cards.evaluate_all("all => all.map(a => a.dataset.key)"))
-        self.page.get_by_test_id("stChatInputTextArea").fill(question)
-        self.page.keyboard.press("Enter")
+        self.send(question)
         key = self.page.locator(f"article.answer{known}").get_attribute("data-key")
         self.idle()
         return self.page.locator(f"article[data-key={key}]")
 
     def download(self, menu, format):
-        menu.locator("summary").click()
+        menu.locator("[data-opens-menu]").click()
         with self.page.expect_download() as download:
             menu.locator(f"[data-format={format}]").click()
         return download.value.suggested_filename, download.value.path().read_bytes()

@@ -1,5 +1,7 @@
 // Draws the tree that elements.py sends. A string only ever becomes a text node.
 
+const OWN_STATE = ["open", "data-state"];
+
 // Changes the nodes in place, so that focus, scrolling and opened details survive a redraw.
 function draw(parent, nodes, revealed) {
   nodes.forEach((node, place) => {
@@ -20,10 +22,11 @@ function draw(parent, nodes, revealed) {
     const [, attributes, children] = node;
     if (attributes["data-reveal"] && attributes["data-reveal"] !== current.dataset.reveal) revealed.push(current);
     for (const name of current.getAttributeNames()) {
-      if (!(name in attributes) && name !== "open") current.removeAttribute(name);
+      if (!(name in attributes) && !OWN_STATE.includes(name) && !current.popover) current.removeAttribute(name);
     }
     for (const [name, value] of Object.entries(attributes)) {
-      if (current.getAttribute(name) !== value) current.setAttribute(name, value);
+      const isTheUsers = fits && OWN_STATE.includes(name);
+      if (!isTheUsers && current.getAttribute(name) !== value) current.setAttribute(name, value);
     }
     draw(current, children, revealed);
   });
@@ -69,7 +72,7 @@ async function download(button) {
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 60000);
     delete button.dataset.state;
-    menu.open = false;
+    button.parentElement.hidePopover();
   } catch (error) {
     button.dataset.state = error.message;
   }
@@ -86,9 +89,15 @@ function enlarge(image) {
   dialog.showModal();
 }
 
-document.addEventListener("click", ({ target }) => {
-  for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu.contains(target);
-});
+// Below its button if there is room, else above.
+function openMenu(button) {
+  const choices = button.nextElementSibling;
+  choices.showPopover();
+  const { top, bottom, right } = button.getBoundingClientRect();
+  const fitsBelow = bottom + choices.offsetHeight < innerHeight;
+  choices.style.top = `${Math.max(fitsBelow ? bottom : top - choices.offsetHeight, 8)}px`;
+  choices.style.left = `${Math.max(right - choices.offsetWidth, 8)}px`;
+}
 
 export default function ({ data, parentElement, setTriggerValue }) {
   let root = parentElement.querySelector(":scope > .q");
@@ -106,6 +115,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const clicked = target.closest("button");
     if (clicked?.dataset.action) setTriggerValue("click", JSON.parse(clicked.dataset.action));
     else if (clicked?.dataset.copy) copy(clicked);
+    else if (clicked?.dataset.opensMenu) openMenu(clicked);
     else if (clicked?.dataset.format) download(clicked);
     else if (clicked?.dataset.enlarges) enlarge(clicked.querySelector("img"));
   };

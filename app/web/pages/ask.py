@@ -4,13 +4,14 @@ from functools import cache
 
 import streamlit as st
 
-from ....core.records import Answer, Mode
+from ....core.records import Answer
 from ...lists import json_lines
 from ...sample import QUESTIONS
 from ..cards import answer_card, taken_as, verdict_line
+from ..choices import MODES, choose_documents, choose_mode, chosen_documents, chosen_mode
 from ..elements import Child, Element, button, el, show
 from ..jobs import Job
-from ..parts import choose_documents, choose_mode, empty, job_state
+from ..parts import empty, job_state
 from ..sources import chosen_source, show_source
 from ..state import close, go_to, tab
 from ..workspace import Desk, Workspace
@@ -41,7 +42,7 @@ def draw(workspace: Workspace, desk: Desk) -> None:
         state.earlier_shown += _AT_ONCE
 
     def ask_alone(question: str) -> None:
-        _ask(desk, question, mode, within, follow=False)
+        _ask(desk, question, follow=False)
 
     left, right = st.container(key="desk").columns([1.08, 1], gap="medium")
     with left:
@@ -50,11 +51,11 @@ def draw(workspace: Workspace, desk: Desk) -> None:
             st.chat_input(
                 "Ask a follow-up, or a new question" if answers else "Ask about your documents",
                 key="question",
-                on_submit=lambda: _ask(desk, st.session_state["question"], mode, within, follow=True),
+                on_submit=lambda: _ask(desk, st.session_state["question"], follow=True),
             )
             with st.container(horizontal=True, gap="xsmall"):
-                mode = choose_mode("ask_mode", "write")
-                within = choose_documents(desk, names, "ask_within")
+                choose_mode("ask", "write")
+                choose_documents("ask", names)
                 if answers:
                     st.button(
                         "New",
@@ -78,7 +79,7 @@ def draw(workspace: Workspace, desk: Desk) -> None:
                 ".conversation.scrolls",
                 button(".link.earlier", "Show earlier answers", show_earlier) if ids[shown:] else None,
                 map(card, answers),
-                (_pending(workspace, desk, job, mode) for job in jobs),
+                (_pending(workspace, desk, job) for job in jobs),
                 None if asked else _welcome(desk, bool(names)),
                 el(".examples", examples[: 2 if asked else _EXAMPLES_SHOWN]) if examples else None,
                 data_follow=f"{ids[:1]}{[job.id for job in jobs]}",
@@ -88,33 +89,28 @@ def draw(workspace: Workspace, desk: Desk) -> None:
         if focus and citation:
             show_source(desk, focus, citation, "source")
         else:
-            show(
-                "source",
-                el(
-                    "section.document.vacant",
-                    el("p", "The source of an answer opens here, with the cited words marked."),
-                ),
-            )
+            modes = [el("p", el("b", mode.capitalize()), f" {meaning}") for mode, meaning in MODES.items()]
+            lead = el("h2", "Sources open here, with the cited words marked")
+            show("source", el("section.document.vacant", lead, modes))
 
 
-def _ask(desk: Desk, question: str, mode: Mode, within: list[str], *, follow: bool) -> None:
-    after = desk.conversation_after
+def _ask(desk: Desk, question: str, *, follow: bool) -> None:
+    mode, within, after = chosen_mode("ask"), chosen_documents("ask"), desk.conversation_after
 
     def work(job: Job) -> None:
         previous = desk.saved.conversation(after, 1) if follow else []
         desk.library.ask(question, mode, within=within, follows=next(iter(previous), None), progress=job.report)
 
-    for job in desk.jobs.of("question"):
-        if job.finished:
-            desk.jobs.dismiss(job.id)
-    desk.jobs.start("question", question, work)
+    desk.jobs.forget("question")
+    # A written answer can wait minutes for its model's download, and a quoted one need not wait behind it.
+    desk.jobs.start("question", question, work, lane=mode == "quote")
 
 
-def _pending(workspace: Workspace, desk: Desk, job: Job, mode: Mode) -> Element:
+def _pending(workspace: Workspace, desk: Desk, job: Job) -> Element:
     """Only claims that have passed their check are shown, never the writer's raw words."""
     warming = workspace.warming
-    waits = not (job.finished or warming.finished or (warming.can_quote and mode == "quote"))
-    advice = " Quote mode needs no writer, and works now." * warming.can_quote
+    waits = not (job.finished or warming.finished)
+    advice = " Until the writer is, Quote mode is quicker." * warming.can_quote
     claims = [] if job.error else job.claims[:]
     return el(
         "article.pending",

@@ -6,23 +6,11 @@ from ....core.errors import QuothError
 from ....core.records import Answer, Mode, Progress
 from ...lists import read_questions
 from ..cards import standing_reviews
+from ..choices import choose_documents, choose_mode, choose_saved, chosen_documents, chosen_mode, one_page
 from ..downloads import export_menu
 from ..elements import Action, Element, el, show
 from ..jobs import Job
-from ..parts import (
-    badge,
-    choose_documents,
-    choose_mode,
-    clipped,
-    count,
-    empty,
-    heading,
-    job_state,
-    notice,
-    one_page,
-    table,
-    when,
-)
+from ..parts import badge, clipped, count, empty, heading, notice, table, unfinished, when
 from ..saved import Checklist
 from ..sources import show_drawer
 from ..state import open_answer, tab
@@ -37,22 +25,20 @@ def draw(workspace: Workspace, desk: Desk) -> None:
     jobs = desk.jobs.of("checklist")
     show("heading", heading("Checklist", "Put the same questions to each document."))
     _submit(desk)
-    show(
-        "jobs",
-        (el(".batch", el("header", el("b", j.title)), job_state(desk, j)) for j in jobs if j.error or not j.finished),
-    )
-    runs = desk.saved.checklists(_EARLIER)
-    if not runs:
-        if not jobs:
-            show("grid", empty("No checklist run yet", "The answers fill a grid, and each cell opens its source."))
+    show("jobs", unfinished(desk, "checklist"))
+    newest = jobs[-1] if jobs else None
+    if newest and not newest.results:  # An earlier grid would pass for this list's.
         return
-    labels = {batch: f"{when(first.created)} · {clipped(first.question, 80)}" for batch, first in runs.items()}
-    # A list that was run before adds no answers, so the newest run is not always the last to be saved.
-    latest = next((desk.saved.batch_of(job.results[0]) for job in reversed(jobs) if job.results), None)
-    place = list(labels).index(latest) if latest in labels else 0
-    key = f"run:{desk.jobs.of('checklist')[-1].id if jobs else ''}:{list(labels)[place]}"
-    batch = st.selectbox("Run", labels, place, lambda batch: labels[batch], key, label_visibility="collapsed")
-    _show_grid(desk, desk.saved.checklist(batch))
+    runs = desk.saved.checklists(_EARLIER)
+    # A list that was run before adds no answers, so the newest run is not always the last that was saved.
+    latest = desk.saved.batch_of(newest.results[0]) if newest else None
+    if newest and latest:
+        runs.setdefault(latest, desk.saved.get(newest.results[0])[0])
+    if not runs:
+        show("grid", empty("No checklist run yet", "The answers fill a grid, and each cell opens its source."))
+        return
+    titles = {batch: f"{clipped(first.question, 80)} · {when(first.created)}" for batch, first in runs.items()}
+    _show_grid(desk, desk.saved.checklist(choose_saved("Run", titles, latest, newest.id if newest else "")))
     show_drawer(desk)
 
 
@@ -76,7 +62,8 @@ def _submit(desk: Desk) -> None:
             return
         state.message = "" if names else "The library holds no readable documents yet."
         if names:
-            _start(desk, [q.text for q in asked], mode, within, len(within or names) if each else 0)
+            within, each = chosen_documents("checklist"), st.session_state["checklist_each"]
+            _start(desk, [q.text for q in asked], chosen_mode("checklist"), within, len(within or names) * each)
 
     st.text_area(
         "Questions",
@@ -90,9 +77,9 @@ def _submit(desk: Desk) -> None:
         st.button("Run", type="primary", on_click=run)
         with st.popover("Load a list", icon=":material/upload:", key=f"upload_{key}"):
             st.file_uploader("Text, CSV, XLSX or JSON Lines", key=key, on_change=load, width=380)
-        mode = choose_mode("checklist_mode", "quote")
-        within = choose_documents(desk, names, "checklist_within")
-        each = st.toggle("Each document alone", True, key="checklist_each", persist_state="session")
+        choose_mode("checklist", "quote")
+        choose_documents("checklist", names)
+        st.toggle("Each document alone", True, key="checklist_each", persist_state="session")
     show("message", state.message and notice("error", state.message))
 
 
@@ -107,6 +94,7 @@ def _start(desk: Desk, questions: list[str], mode: Mode, within: list[str], each
             job.report(Progress("Answering", len(job.results), total))
 
     scope = f" for each of {count(each_of, 'document')}" if each_of else ""
+    desk.jobs.forget("checklist")
     desk.jobs.start("checklist", count(len(questions), "question") + scope, work)
 
 
@@ -134,8 +122,21 @@ def _show_grid(desk: Desk, checklist: Checklist) -> None:
     ]
     ids = [key for row in cells.values() for key in row.values()]
     with grid:
-        tools = el(".toolbar", el("span.quiet", count(len(ids), "answer")), export_menu(desk, ids))
-        show("grid", tools, table(headers, drawn, ".grid"))
+        extent = f"{count(len(ids), 'answer')} to {count(len(questions), 'question')}"
+        show(
+            "grid",
+            el(".toolbar", el("span.quiet", extent), export_menu(desk, ids)),
+            table(headers, drawn, ".grid"),
+            _left_out(desk),
+        )
+
+
+def _left_out(desk: Desk) -> Element | None:
+    if not (names := desk.saved.unreadable()):
+        return None
+    return notice(
+        "warning", f"Not asked, because {count(len(names), 'file')} could not be read: {clipped(', '.join(names), 300)}"
+    )
 
 
 def _cell(desk: Desk, answer: Answer) -> Element:

@@ -7,9 +7,10 @@ import streamlit as st
 
 from ....core.records import Document, FileReport
 from ....ingest import limits
+from ..choices import one_page
 from ..elements import Child, Element, button, el, show
 from ..jobs import Job
-from ..parts import count, empty, heading, job_state, notice, one_page, table, when
+from ..parts import count, empty, heading, job_state, notice, table, when
 from ..state import enter, go_to, tab
 from ..uploads import take
 from ..workspace import Desk, Workspace
@@ -67,7 +68,8 @@ def _add(desk: Desk) -> None:
         if typed:
             desk.ingest([Path(typed)], st.session_state.get("documents_password") or None)
 
-    st.file_uploader("Add files", accept_multiple_files=True, key=key, on_change=upload, label_visibility="collapsed")
+    label = "Drop files here. One with the name of an earlier upload becomes its new version."
+    st.file_uploader(label, accept_multiple_files=True, key=key, on_change=upload)
     with st.container(horizontal=True, gap="xsmall"):
         with st.popover("Add a folder", icon=":material/create_new_folder:"), st.form("folder", border=False):
             hint = "Adding it again takes in what has changed there."
@@ -155,7 +157,8 @@ def _row(desk: Desk, document: Document) -> Element:
 def _problems(pages: tuple[int, ...], *reasons: str | None) -> str:
     listed = ", ".join(map(str, pages[:_MOST_PAGES_LISTED]))
     more = f" and {len(pages) - _MOST_PAGES_LISTED:,} more" if pages[_MOST_PAGES_LISTED:] else ""
-    return "; ".join(filter(None, (*reasons, listed and f"unread pages: {listed}{more}")))
+    problems = "; ".join(filter(None, (*reasons, listed and f"unread pages: {listed}{more}")))
+    return problems.replace("with --password", "under “Locked PDFs”, and add the file again")
 
 
 def _keep() -> None:
@@ -171,7 +174,7 @@ def _confirm_removal(desk: Desk, name: str) -> None:
         cancelled = st.button("Cancel")
         confirmed = st.button("Purge" if purge else "Remove", type="primary")
     if confirmed:
-        desk.jobs.start("documents", name, lambda job: job.results.extend(desk.library.remove(name, purge=purge)))
+        desk.remove(name, purge=purge)
     if confirmed or cancelled:
         _keep()
         st.rerun()

@@ -2,17 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import streamlit as st
 
 from ....audit.reviews import Review
 from ....core.records import WORST_FIRST, Answer, Claim
-from ..cards import as_text, footer, grounds, remarks, standing_reviews, verdict_line
+from ..cards import as_text, footer, grounds, remarks, standing_reviews, title_of, verdict_line
+from ..choices import choose_documents, choose_saved, chosen_documents, one_page
 from ..elements import Child, Element, el, show
-from ..jobs import Job
-from ..parts import badge, choose_documents, clipped, count, empty, heading, job_state, notice, one_page, when
+from ..parts import badge, count, empty, heading, notice, unfinished, when
 from ..sources import show_drawer
 from ..state import tab
 from ..uploads import take
@@ -31,27 +32,22 @@ class Paragraph(NamedTuple):
 
 
 def draw(workspace: Workspace, desk: Desk) -> None:
-    state, jobs = tab(), desk.jobs.of("draft")
+    state, jobs = tab(), unfinished(desk, "draft")
     show("heading", heading("Check a draft", "Each statement in it is checked against the documents."))
-    reports = desk.saved.get(*desk.saved.drafts(_EARLIER))
     _submit(desk)
-    show(
-        "jobs",
-        (el(".batch", el("header", el("b", j.title)), job_state(desk, j)) for j in jobs if j.error or not j.finished),
-    )
-    if not reports:
-        if not jobs:
-            show("report", empty("No draft checked yet", "Paste a memo or upload one, in any format that Quoth reads."))
+    show("jobs", jobs)
+    if jobs:  # An earlier report would pass for this draft's.
         return
-    labels = {report.id: f"{when(report.created)} · {_title(report)}" for report in reports}
-    if state.draft and state.draft not in labels:
-        labels[state.draft] = _title(desk.saved.get(state.draft)[0])
+    ids = dict.fromkeys(filter(None, [*desk.saved.drafts(_EARLIER), state.draft]))
+    reports = {report.id: report for report in desk.saved.get(*ids)}
+    if not reports:
+        show("report", empty("No draft checked yet", "Paste a memo or upload one, in any format that Quoth reads."))
+        return
     with st.container(horizontal=True, vertical_alignment="center"):
-        first = list(labels).index(state.draft) if state.draft else 0
-        key = f"report:{reports[0].id}:{state.draft}"
-        chosen = st.selectbox("Report", labels, first, lambda key: labels[key], key, label_visibility="collapsed")
+        titles = {key: f"{title_of(report)} · {when(report.created)}" for key, report in reports.items()}
+        chosen = choose_saved("Report", titles, state.draft)
         doubtful = st.toggle("Only what needs attention", key="draft_doubtful")
-    _show_report(desk, desk.saved.get(chosen)[0], doubtful)
+    _show_report(desk, reports[chosen], doubtful)
     show_drawer(desk)
 
 
@@ -75,22 +71,21 @@ def _submit(desk: Desk) -> None:
     state = tab()
     key = f"draft_file:{state.library}:{state.uploads}"
 
+    def start(title: str, check: Callable[..., Answer]) -> None:
+        within, state.draft, state.message = chosen_documents("draft"), "", ""
+        desk.jobs.forget("draft")
+        desk.jobs.start("draft", title, lambda job: check(within=within, progress=job.report))
+
     def check_text() -> None:
-        text, state.draft = st.session_state["draft_text"], ""
-        state.message = "" if text.strip() else "Paste a draft first, or upload one."
-        if text.strip():
-            desk.jobs.start(
-                "draft", "Pasted draft", lambda job: desk.library.check(text, within=within, progress=job.report)
-            )
+        if (text := st.session_state["draft_text"]).strip():
+            start("Pasted draft", partial(desk.library.check, text))
+        else:
+            state.message = "Paste a draft first, or upload one."
 
     def check_file() -> None:
         for name, data in take(key):
-
-            def work(job: Job, name: str = name, data: bytes = data) -> None:
-                desk.library.check_file(name, data, within=within, progress=job.report)
-
-            desk.jobs.start("draft", name, work)
-            state.uploads, state.draft, state.message = state.uploads + 1, "", ""
+            start(name, partial(desk.library.check_file, name, data))
+            state.uploads += 1
 
     st.text_area(
         "Draft",
@@ -100,17 +95,12 @@ def _submit(desk: Desk) -> None:
         label_visibility="collapsed",
         persist_state="session",
     )
-    with st.container(horizontal=True, gap="xsmall", key="draft_tools"):
+    with st.container(horizontal=True, gap="xsmall"):
         st.button("Check", type="primary", on_click=check_text)
         with st.popover("Upload a draft", icon=":material/upload:", key=f"upload_{key}"):
             st.file_uploader("Draft file", key=key, on_change=check_file, label_visibility="collapsed", width=380)
-        within = choose_documents(desk, desk.saved.searchable(), "draft_within")
+        choose_documents("draft", desk.saved.searchable())
     show("message", state.message and notice("error", state.message))
-
-
-def _title(report: Answer) -> str:
-    pasted = report.question == "draft.md"
-    return clipped((report.draft or "").partition("\n")[0], 70) if pasted else report.question
 
 
 def _show_report(desk: Desk, report: Answer, only_doubtful: bool) -> None:
@@ -121,10 +111,10 @@ def _show_report(desk: Desk, report: Answer, only_doubtful: bool) -> None:
         tally.append(el("span", el("span.badge.partial", "Sources disagree"), f" {disputed:,}"))
     found = paragraphs(draft, report.claims)
     if only_doubtful:
-        found = [p for p in found if any(c.verdict != "supported" or c.conflicts for _, c in p.claims)]
-    marked = st.container()
+        found = [p for p in found if any(_tone(claim) != "supported" for _, claim in p.claims)]
+    place = st.container()
     rows = [_row(report, paragraph, standing) for paragraph in one_page(found, _PAGE_SIZE, "draft_page")]
-    with marked:
+    with place:
         show(
             "report",
             el(
@@ -141,21 +131,27 @@ def _show_report(desk: Desk, report: Answer, only_doubtful: bool) -> None:
 def _row(report: Answer, paragraph: Paragraph, standing: dict[int, Review]) -> Element:
     notes = [
         el(
-            f".margin.{claim.verdict}",
+            f".margin.{_tone(claim)}",
             el("span.number", str(order)),
             verdict_line(claim),
             grounds(report.id, claim, standing.get(number)),
         )
         for order, (number, claim) in enumerate(paragraph.claims, 1)
     ]
-    return el(".paragraph", el("p.prose", _marked(report.draft or "", paragraph), dir="auto"), el("aside", notes))
+    return el(".paragraph", el("p.prose", marked(report.draft or "", paragraph), dir="auto"), el("aside", notes))
 
 
-def _marked(draft: str, paragraph: Paragraph) -> Iterator[Child]:
+def _tone(claim: Claim) -> str:
+    """A claim that another source contradicts never looks settled."""
+    return "partial" if claim.verdict == "supported" and claim.conflicts else claim.verdict
+
+
+def marked(draft: str, paragraph: Paragraph) -> Iterator[Child]:
     at = paragraph.start
     for order, (_, claim) in enumerate(paragraph.claims, 1):
         start, end = max(claim.start or 0, at), max(claim.end or 0, at)
+        label = f"{order} {claim.verdict}" + ", but sources disagree" * bool(claim.conflicts)
         yield draft[at:start]
-        yield el(f"mark.{claim.verdict}", draft[start:end], data_label=f"{order} {claim.verdict}")
+        yield el(f"mark.{_tone(claim)}", draft[start:end], data_label=label)
         at = end
     yield draft[at : paragraph.end]

@@ -3,9 +3,11 @@
 import streamlit as st
 
 from ....core.records import Answer
+from ..cards import title_of
+from ..choices import one_page
 from ..downloads import export_menu
 from ..elements import Action, Child, Element, button, el, show
-from ..parts import clipped, count, empty, heading, one_page, table, when
+from ..parts import clipped, count, empty, heading, table, when
 from ..sources import show_drawer
 from ..state import go_to, open_answer, tab
 from ..workspace import Desk, Workspace
@@ -91,7 +93,7 @@ def _row(answer: Answer) -> Element:
             data_action=Action(_select, answer.id),
         ),
         [
-            button(".title", answer.question + scope, _open_report if is_draft else open_answer, answer.id),
+            button(".title", title_of(answer) + scope, _open_report if is_draft else open_answer, answer.id),
             el("small.quiet", clipped(summary, 170)),
         ],
         el(f"span.badge.{tone}", status),

@@ -3,13 +3,14 @@
 import streamlit as st
 
 from ....audit.recheck import Change, Recheck
-from ....audit.reviews import MEANINGS, Agreement, Queued, all_claims
+from ....audit.reviews import MEANINGS, Agreement, Decision, Queued, all_claims
 from ....core.errors import QuothError
-from ....core.records import WORST_FIRST, Answer, Claim, Progress
-from ..cards import judged, opening, reviewed
+from ....core.records import WORST_FIRST, Answer, Claim, Progress, Verdict
+from ..cards import judged, opening, reviewed, title_of
+from ..choices import one_page
 from ..elements import Action, Element, button, el, show
 from ..jobs import Job
-from ..parts import badge, clipped, count, empty, heading, job_state, notice, one_page, table, when
+from ..parts import badge, clipped, count, empty, heading, job_state, notice, table, when
 from ..sources import chosen_source, show_drawer, show_source
 from ..state import close, open_answer, review_claim, tab
 from ..workspace import Desk, Workspace
@@ -52,7 +53,7 @@ def _queue(desk: Desk) -> None:
             withheld = " · withheld from the answer" * (number > len(answer.claims))
             show(
                 "claim",
-                el("p.quiet", ("In the draft " if answer.mode == "check" else "") + answer.question + withheld),
+                el("p.quiet", "Draft: " * (answer.mode == "check") + title_of(answer) + withheld),
                 judged(answer.id, claim, showing=citation),
                 (reviewed(review) for review in audit.reviews(answer.id) if review.claim == number),
             )
@@ -72,13 +73,14 @@ def _decide(desk: Desk, answer: Answer, number: int, claim: Claim) -> None:
     # The keys name the claim, so that a second click cannot land on the next one.
     suffix = f"{answer.id}:{number}:{state.reviews_made}"
 
-    def decide(decision: str, verdict: str | None = None) -> None:
+    def decide(decision: Decision, verdict: Verdict | None = None) -> None:
         reviewer, note = fields["reviewer"], fields[f"note:{suffix}"]
         try:
-            desk.library.audit.review(answer.id, number, decision, reviewer=reviewer, note=note, verdict=verdict)  # type: ignore[arg-type]
+            made = desk.library.audit.review(answer.id, number, decision, reviewer=reviewer, note=note, verdict=verdict)
         except QuothError as error:
             state.message = str(error)
             return
+        st.toast(f"{made.outcome.capitalize()}.", icon=":material/check:", duration=2)
         state.message, state.reviewing, state.reviews_made = "", None, state.reviews_made + 1
         close()
 
@@ -174,6 +176,7 @@ def _changes(desk: Desk) -> None:
         job.results += desk.library.audit.recheck()
 
     def start() -> None:
+        desk.jobs.forget("recheck")
         desk.jobs.start("recheck", "saved answers", work)
 
     job = next(reversed(desk.jobs.of("recheck")), None)

@@ -2,6 +2,8 @@ import pytest
 from serving import chromium, serving
 from visiting import Visit
 
+from quoth import Library
+
 # What a stranger's folder could hold. The server is started in it.
 _LOOSE_CONFIG = """
 [server]
@@ -50,7 +52,13 @@ def open_tab(server, browser):
 
 @pytest.fixture
 def visit(open_tab):
-    """The page, in the sample library. No test may make it fail, break its policy or fetch from elsewhere."""
+    """No test may make it fail, break its policy or fetch from elsewhere."""
     open_tab.start()
     yield open_tab
     open_tab.finish()
+
+
+@pytest.fixture
+def opened(home):
+    """Opens a library that the page has made, as another program would."""
+    return lambda name: Library(home / "quoth" / "libraries" / name)
