@@ -96,7 +96,7 @@ class Audit:
     ) -> bytes:
         """These answers, or all, in one of `FORMATS`. `password` opens the pages of locked PDFs.
 
-        `on_gap` is told of pages that could not be drawn, which the export also says in their place.
+        `on_gap` is told what the sender should know: pages that could not be drawn, and edits not yet ingested.
         """
         if format not in FORMATS:
             raise UsageError(f"The format is {format!r}, and must be one of {', '.join(FORMATS)}.")

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cache, cached_property
@@ -21,7 +21,8 @@ from .outline import Outline, points_back
 from .views import cited_version
 
 # Below this share of words in common, a sentence is another sentence and not an edit of the old one.
-_ALIKE = 0.4
+_ALIKE = 0.5
+_IN_PLACE = 0.15
 _BLOCKS_TRIED = 20
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
 _ROLES = {"lead_in": "lead-in", "header": "table header", "antecedent": "preceding sentence"}
@@ -100,9 +101,10 @@ def _is_edited_on_disk(entry: Row) -> bool:
     """Otherwise an edit that was never ingested would pass for no edit. An upload has no mount, and no file."""
     if not entry["mount"] or entry["error"]:
         return False
+    path = Path(entry["source"])
     try:
-        return bool(hashlib.sha256(folders.load(Path(entry["source"]))).hexdigest() != entry["sha256"])
-    except ReadError:
+        return not path.is_file() or hashlib.sha256(folders.load(path)).hexdigest() != entry["sha256"]
+    except (ReadError, OSError):
         return True
 
 
@@ -155,7 +157,8 @@ class _Edit:
 
     @cached_property
     def _alignment(self) -> Sequence[tuple[str, int, int, int, int]]:
-        return SequenceMatcher(None, *([b.text for b in o.blocks] for o in (self._old, self._new))).get_opcodes()
+        old, new = ([block.text for block in outline.blocks] for outline in (self._old, self._new))
+        return SequenceMatcher(None, old, new).get_opcodes()
 
     def _near(self, old: Citation) -> range:
         """The new blocks that stand where the cited one stood."""
@@ -164,17 +167,23 @@ class _Edit:
         return range(start + place - first, start + place - first + 1) if tag == "equal" else range(start, end)
 
     def _nearest(self, old: Citation, twins: list[int]) -> tuple[int, int] | None:
-        """The most similar statement in the same place or, failing that, anywhere."""
-        new, words = self._new, _words(old.quote.partition("\n")[0])
+        """The most similar statement, those in the same place first. One that was there before is no edit of it."""
+        new, near, words = self._new, self._near(old), _words(old.quote.partition("\n")[0])
 
-        def best(places: Iterable[int]) -> tuple[int, int] | None:
-            tried = nlargest(_BLOCKS_TRIED, places, key=lambda place: _alike(words, self._words_of(place)))
-            spans = [span for place in tried for span in new.statements(place) if span[0] not in twins]
-            fits = {(a, b): _alike(words, _words(new.text[a:b])) for a, b in spans}
-            return max((span for span in spans if fits[span] >= _ALIKE), key=fits.__getitem__, default=None)
+        def is_edit(start: int, end: int) -> bool:
+            said = new.text[start:end]
+            return start not in twins and (said in old.quote or new.text.count(said) > self._old.text.count(said))
 
-        near = self._near(old)
-        span = best(near) or best(range(len(new.blocks)))
+        def fit(place: int, found: set[str]) -> float:
+            return _alike(words, found) + _IN_PLACE * (place in near)
+
+        places = nlargest(_BLOCKS_TRIED, range(len(new.blocks)), key=lambda place: fit(place, self._words_of(place)))
+        fits = {
+            (start, end): fit(place, _words(new.text[start:end]))
+            for place in dict.fromkeys([*near[:_BLOCKS_TRIED], *places])
+            for start, end in new.statements(place)
+        }
+        span = next((s for s in sorted(fits, key=lambda s: -fits[s]) if fits[s] >= _ALIKE and is_edit(*s)), None)
         if span is None and len(near) == 1 and new.blocks[near[0]].kind == "row":
             span = new.statements(near[0])[0]  # All of a row's figures may have changed.
         if span is None:

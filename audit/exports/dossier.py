@@ -109,7 +109,10 @@ class Dossier:
     @cached_property
     def changes(self) -> dict[Citation, Change]:
         """The citations that no longer hold."""
-        return {change.old: change for result in recheck(self.store, self.answers) for change in result.changes}
+        results = recheck(self.store, self.answers)
+        for note in dict.fromkeys(note for result in results for note in result.notes):
+            self.on_gap(note)
+        return {change.old: change for result in results for change in result.changes}
 
     @cached_property
     def _reviews(self) -> dict[tuple[str, int], list[Review]]:

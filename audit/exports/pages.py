@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from threading import Lock
 from typing import Any
 
+from reportlab import rl_config
 from reportlab.lib.pagesizes import A4, landscape
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase.pdfdoc import PDFString
@@ -52,6 +53,7 @@ def write_pdf(dossier: Dossier) -> bytes:
     margins = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), _MARGIN - 6)
     about = {"title": "Audit report", "author": "", "subject": "", "creator": dossier.generator}
     with _LOCK:
+        rl_config.useA85 = 0  # Else each picture is a quarter larger, and encoded in pure Python.
         document = SimpleDocTemplate(output, pagesize=A4, **margins, **about)
         document.build(_Summary(dossier, exhibits).story(), footer, footer, WithExhibits)
     return output.getvalue()
@@ -220,12 +222,19 @@ def _draw_exhibit(canvas: Canvas, dossier: Dossier, exhibit: Exhibit, claims: di
         canvas.highlightAnnotation(
             visible("\n\n".join(claims[citation])),
             (min(lefts), min(bottoms), max(rights), max(tops)),
-            [edge for x0, y0, x1, y1 in lines for edge in (x0, y1, x1, y1, x0, y0, x1, y0)],
+            [edge for line in lines for edge in _quad(*line)],
             Color=[1, 0.91, 0.43],
             F=_PRINTED,
             T=PDFString("Quoth"),
         )
     return float(across)
+
+
+def _quad(left: float, bottom: float, right: float, top: float) -> tuple[float, ...]:
+    """Viewers round a highlight's two ends, so the corners must run along the line, also where it is sideways."""
+    if top - bottom > right - left:
+        return right, top, right, bottom, left, top, left, bottom
+    return left, top, right, top, left, bottom, right, bottom
 
 
 def _draw_unseen(canvas: Canvas, line: str, left: float, bottom: float, right: float, top: float) -> None:

@@ -14,6 +14,7 @@ from ..reviews import Review, all_claims
 from .dossier import Dossier
 
 _CONTEXT = "http://www.w3.org/ns/anno.jsonld"
+# Of the quote's own paragraph only: the next may be on a page that nobody cited.
 _AFFIX = 32
 
 
@@ -108,8 +109,8 @@ def annotations(answer: Answer, text: Callable[[Citation, int, int], str]) -> It
                 quote = TextQuoteSelector(
                     type="TextQuoteSelector",
                     exact=span.quote,
-                    prefix=text(span, max(span.start - _AFFIX, 0), span.start),
-                    suffix=text(span, span.end, span.end + _AFFIX),
+                    prefix=text(span, max(span.start - _AFFIX, 0), span.start).rpartition("\n")[2],
+                    suffix=text(span, span.end, span.end + _AFFIX).partition("\n")[0],
                 )
                 position = TextPositionSelector(type="TextPositionSelector", start=span.start, end=span.end)
                 yield {

@@ -11,6 +11,7 @@ from ...grounding.checker.records import Pair
 from ...grounding.checker.rows import is_row
 from ...grounding.draft_claims import find_claims
 from ...grounding.evidence import Evidence
+from ...grounding.repair import quoted
 from ...grounding.signals import Candidate
 from ...index.search import Hit
 from ...index.terms import terms
@@ -31,7 +32,7 @@ def as_evidence(citation: Citation, title: str, kind: BlockKind | None) -> Evide
 def code_fault(answer: Answer, claim: Claim, evidence: Mapping[Citation, Evidence]) -> str | None:
     """Why a claim that code is said to have made is not what that code makes of its citations."""
     cited = [evidence[citation] for citation in claim.citations]
-    if claim.origin == "quoted" and [claim.text] != [one.statement for one in cited]:
+    if claim.origin == "quoted" and [claim.text] != [quoted(one).text for one in cited]:
         return "it is recorded as the source's own words, and is not"
     if claim.origin == "calculated" and not _is_calculated(answer, claim, cited):
         return "its working is not what the cited figures give"

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from ...core.reading import Page, Reading
-from ...core.records import LONGEST_QUOTE, Citation
+from ...core.records import LONGEST_QUOTE, Citation, Context
 from ..outline import Outline, points_back
 
 LOCKED = "it is locked, and the right --password was not given"
@@ -18,7 +18,8 @@ class Match(NamedTuple):
 
 def text_fault(citation: Citation, text: str) -> str | None:
     """What the bundled text does not bear out."""
-    for span in (citation, *citation.context):
+    spans: list[Citation | Context] = [citation, *citation.context]
+    for span in spans:
         if not 0 <= span.start < span.end <= len(text) or text[span.start : span.end] != span.quote:
             return f"{'the quote' if span is citation else 'its context'} is not in the bundled text at its offsets"
     return None
