@@ -32,7 +32,7 @@ _LIBRARY_FILES = re.compile(r"library\.db(-\w+)?|\w+\.lock|originals|index", re.
 
 def answers(
     ids: Annotated[list[str] | None, Argument(metavar="[ID]...", help="Show these in full.")] = None,
-    last: Annotated[int | None, Option(min=1, max=2**62, help="List only the newest few.")] = None,
+    last: Annotated[int | None, Option(min=1, max=1_000_000, help="List only the newest few.")] = None,
     folder: o.Folder = None,
     as_json: o.Json = False,
 ) -> None:
@@ -70,14 +70,17 @@ def _show_saved(audit: "Audit", answer: Answer) -> None:
 def review(
     answer: Annotated[str | None, Argument(metavar="[ID]", help="A saved answer.")] = None,
     claim: Annotated[int | None, Argument(metavar="[CLAIM]", help="Its claim's number, from 1.")] = None,
-    decision: Annotated[DecisionName | None, Argument(help="The claim can be relied on, or cannot, or...")] = None,
+    decision: Annotated[
+        DecisionName | None,
+        Argument(metavar="[DECISION]", help="accept: the claim can be relied on. reject: it cannot."),
+    ] = None,
     verdict: Annotated[
-        str | None, Option(metavar="|".join(WORST_FIRST), help="...should have had this verdict.")
+        str | None, Option(metavar="|".join(WORST_FIRST), help="For an override: the right verdict.")
     ] = None,
     reviewer: Annotated[str, Option("--reviewer", "--name", metavar="NAME", help="Who decides.")] = "",
     note: Annotated[str, Option(help="Why.")] = "",
     agreement: Annotated[bool, Option("--agreement", help="Show how often reviewers agree with the checker.")] = False,
-    limit: Annotated[int, Option(min=1, max=2**62, help="How much of the queue to show.")] = 20,
+    limit: Annotated[int, Option(min=1, max=1_000_000, help="How much of the queue to show.")] = 20,
     folder: o.Folder = None,
     as_json: o.Json = False,
 ) -> None:

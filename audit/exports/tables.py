@@ -16,10 +16,10 @@ Row = dict[str, Cell]
 COLUMNS = {
     "answer_id": 14,
     "question": 36,
-    "status": 11,
+    "status": 12,
     "claim_number": 9,
     "claim": 48,
-    "verdict": 13,
+    "verdict": 14,
     "withheld": 11,
     "score": 8,
     "reason": 30,
@@ -37,13 +37,13 @@ COLUMNS = {
     "origin": 11,
     "mode": 10,
     "searched": 20,
-    "created": 26,
+    "created": 28,
     "ocr": 7,
     "version": 10,
     "start": 9,
     "end": 9,
-    "sha256": 34,
-    "models": 96,
+    "sha256": 38,
+    "models": 110,
     "continued": 12,
 }
 # A spreadsheet's cell holds 32,767 UTF-16 units, and a character may take two.
@@ -51,6 +51,7 @@ _LONGEST_CELL = 16_000
 _RUNS_AS_FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
 _TINTS = {"supported": "#DFF3E3", "partial": "#FFF1CC", "contradicted": "#FBDDD9", "unsupported": "#FBDDD9"}
 _MOST_ROWS = 1_048_575
+_TALLEST_ROW = 409
 
 
 def rows(dossier: Dossier) -> Iterator[list[Cell]]:
@@ -122,6 +123,16 @@ def write_csv(dossier: Dossier) -> bytes:
     return output.getvalue().encode("utf-8-sig")  # Without the mark, Excel takes UTF-8 for the local code page.
 
 
+def _height(row: list[Cell]) -> float:
+    """In points. Not every spreadsheet program fits a row to its wrapped text, so the lines are estimated."""
+    lines = (
+        sum(1 + int(1.1 * len(line) / width) for line in cell.split("\n"))
+        for cell, width in zip(row, COLUMNS.values(), strict=True)
+        if isinstance(cell, str)
+    )
+    return min(15 * max(lines) + 4, _TALLEST_ROW)
+
+
 def write_xlsx(dossier: Dossier) -> bytes:
     from xlsxwriter import Workbook
 
@@ -145,8 +156,11 @@ def write_xlsx(dossier: Dossier) -> bytes:
                         sheet.write_string(line, column, cell, tinted.get(cell, text) if name == "verdict" else text)
                     else:
                         sheet.write(line, column, cell, number)
+            for line, row in enumerate(part, 1):
+                sheet.set_row(line, _height(row))
             sheet.freeze_panes(1, 2)
             sheet.autofilter(0, 0, len(part), len(COLUMNS) - 1)
             sheet.set_landscape()
+            sheet.fit_to_pages(4, 0)
             sheet.repeat_rows(0)
     return output.getvalue()
