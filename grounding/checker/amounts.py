@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 
 from . import cues
 from .evidence import Sentence
@@ -53,6 +54,7 @@ class Stated:
     printed: Figure | None = None  # As it stands, where a table's "in millions" was applied to `figure`.
 
 
+@lru_cache(maxsize=4096)
 def bound_of(text: str, figure: Figure) -> str:
     """One of more, least, less, most, about and exactly, or empty."""
     if before := _BOUND_BEFORE.search(text[max(0, figure.start - 40) : figure.start]):

@@ -41,6 +41,7 @@ def derive(claim: str, claimed: Quantity, stated: Sequence[Stated]) -> Working |
 
 
 def workings(claim: str, claimed: Quantity, stated: Sequence[Stated]) -> Iterator[Working]:
+    stated = [one for one in stated if one.figure.text.casefold() != "one"]  # Alone, it is mostly a pronoun.
     known = sorted((one for one in stated if isinstance(one.figure, Quantity)), key=lambda one: -relevance(claim, one))
     known = known[:_MOST_OPERANDS]
     for working in (*_sums(claim, claimed, known), *_pairs(claim, claimed, known), *_periods(claim, claimed, known)):
@@ -103,6 +104,7 @@ def _products(claim: str, claimed: Quantity, first: Stated, second: Stated) -> I
     said, a, b = claimed.text, _in(first, claimed.unit), value_as(second.figure, "")
     if not a or not b or claimed.unit == "%":
         return
+    is_rate = cues.RATE.search(f"{first.sentence.statement} {second.sentence.statement}")
     if _unit(second) == "%":
         if not cues.NET_OF.search(claim):
             yield a * b / 100, f"That comes to {said}.", "{1} of {0}"
@@ -110,11 +112,10 @@ def _products(claim: str, claimed: Quantity, first: Stated, second: Stated) -> I
             yield a - a * b / 100, f"The discounted amount is {said}.", "{0} less {1}"
         else:
             yield a + a * b / 100, f"With that added, it comes to {said}.", "{0} plus {1}"
-    elif cues.RATE.search(f"{first.sentence.statement} {second.sentence.statement}"):
-        if not _unit(second) or _unit(second) != _unit(first):
-            period = re.search(r"(?:times|twice) (?:(?:a|per|each) \w+|\w+ly)", second.about)
-            each = f" {period[0].partition(' ')[2]}" if period else ""
-            yield a * b, f"So the total{each} is {said}.", "{0} × {1}"
+    elif is_rate and (not _unit(second) or _unit(second) != _unit(first)):
+        period = re.search(r"(?:times|twice) (?:(?:a|per|each) \w+|\w+ly)", second.about)
+        each = f" {period[0].partition(' ')[2]}" if period else ""
+        yield a * b, f"So the total{each} is {said}.", "{0} × {1}"
     if not _unit(second) and a > b and (cues.RATE.search(claim) or cues.MEAN.search(claim)):
         yield a / b, f"That is {said} each, on average.", "{0} / {1}"
 

@@ -42,8 +42,8 @@ class Case:
         return overlap(claim or self.claim, self.premise, self.chosen, self.known)
 
 
-def prepare(claim: str, sentences: Sequence[Sentence]) -> Case:
-    chosen = choose(claim, sentences)
+def prepare(claim: str, sentences: Sequence[Sentence], chosen: list[Sentence] | None = None) -> Case:
+    chosen = chosen or choose(claim, sentences)
     context = " \n ".join(
         dict.fromkeys(text for one in chosen for text in (*one.setting, *one.lead_ins, *_headers(one)))
     )
@@ -98,7 +98,9 @@ def _check_figures(case: Case, sentences: Sequence[Sentence], context: str) -> l
 def _reject(case: Case, claimed: Figure, rival: Stated | None, reason: str) -> None:
     if not case.finding:
         case.finding = Finding("unsupported", reason)
-        case.correction = rival and _corrected(case.claim, claimed, rival)
+        # A bound is no conflict with a plain figure: "over 100" is true of 5,000.
+        if rival and not (amounts.bound_of(case.claim, claimed) and not rival.bound):
+            case.correction = _corrected(case.claim, claimed, rival)
 
 
 def _corrected(claim: str, claimed: Figure, rival: Stated) -> Variant:

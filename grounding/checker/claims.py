@@ -7,10 +7,12 @@ from .evidence import BULLET
 from .words import stems
 
 _REFERENCE = r"\[\^?\d{1,3}(?:\s?[,–-]\s?\d{1,3})*\]"
-_SOURCE = rf"(?:passages?|contexts?|sources?)\s(?:\d{{1,2}}\b|{_REFERENCE})(?:(?:,|,?\sand|\s&)\s(?:passage\s)?(?:\d{{1,2}}\b|{_REFERENCE}))*"
+_NUMBER = rf"(?:\d{{1,2}}\b|{_REFERENCE})"
+_SOURCE = rf"(?:passage|context|source)s?\s{_NUMBER}(?:(?:,|,?\sand|\s&)\s(?:passage\s)?{_NUMBER})*"
 _MARKER = re.compile(
     rf"""\s?\(\s?(?:see\s|from\s)?{_SOURCE}\s?\)
-    | \b(?:according\sto|as\s\w+\sin|based\son)\s(?:the\s)?(?:{_SOURCE}|(?:(?:given|provided)\s)?(?:passages?|contexts?)(?=,)),?
+    | \b(?:according\sto|as\s\w+\sin|based\son)\s(?:the\s)?
+        (?:{_SOURCE}|(?:(?:given|provided)\s)?(?:passages?|contexts?)(?=,)),?
     | \b{_SOURCE}\s(?:also\s)?\w+\sthat\b
     | \s?{_REFERENCE}""",
     re.IGNORECASE | re.VERBOSE,

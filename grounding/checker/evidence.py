@@ -14,8 +14,8 @@ from .references import resolved
 from .rows import Cell, cells_of, is_row, split_row
 from .words import stems
 
-# In words: evidence this short is read whole, a choice stops growing at the budget, and a longer sentence is windowed.
-_READ_WHOLE, _BUDGET, _WINDOW = 60, 100, 160
+# In words: evidence this short is read whole, a choice stops growing at a budget, and a longer sentence is windowed.
+_READ_WHOLE, _BUDGET, _WIDE_BUDGET, _WINDOW = 60, 100, 150, 160
 _MOST_SENTENCES = 4
 
 BULLET = re.compile(r"\s*(?:[-*•–]|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)])\s+")
@@ -66,7 +66,11 @@ def sentences_of(sources: Sequence[Source]) -> list[Sentence]:
 def _read(index: int, source: Source) -> Iterator[Sentence]:
     text = source.text
     lead_ins = tuple(quote for role, quote in source.context if role == "lead_in")
-    setting = tuple(quote for role, quote in source.context if role not in ("lead_in", "header"))
+    setting = tuple(
+        _untitled(quote) if role == "title" else quote
+        for role, quote in source.context
+        if role not in ("lead_in", "header")
+    )
     given = headers = tuple(quote for role, quote in source.context if role == "header")
     above: tuple[str, ...] = ()  # The last sentence before a list or table.
     blocks = list(_blocks(text))
@@ -88,7 +92,7 @@ def _read(index: int, source: Source) -> Iterator[Sentence]:
             yield Sentence(
                 index, start + first, start + last, line[first:last], lead_ins + (above if listed else ()), setting
             )
-            if not listed or line[last - 1] == ":" and not BULLET.match(line):
+            if not listed or (line[last - 1] == ":" and not BULLET.match(line)):
                 above = (line[first:last],)
 
 
@@ -173,6 +177,18 @@ def choose(claim: str, sentences: Sequence[Sentence]) -> list[Sentence]:
     return [sentences[i] for i in chosen]
 
 
+def widened(claim: str, chosen: Sequence[Sentence], sentences: Sequence[Sentence]) -> list[Sentence]:
+    """The choice, with the best sentence's neighbours, the opening sentence and the next best, as room allows."""
+    wider, best = list(chosen), sentences.index(chosen[0])
+    room = _WIDE_BUDGET - sum(sentence.length for sentence in chosen)
+    ranked = sorted(range(len(sentences)), key=lambda i: -len(sentences[i].stems & stems(claim)))
+    for i in (best - 1, best + 1, 0, *ranked):
+        if 0 <= i < len(sentences) and sentences[i].length <= room and sentences[i] not in wider:
+            wider.append(sentences[i])
+            room -= max(1, sentences[i].length)
+    return wider
+
+
 def premise(claim: str, chosen: Sequence[Sentence]) -> str:
     """The chosen sentences as the model reads them: in the sources' order, after the context that the claim needs."""
     lacking = stems(claim).difference(*(sentence.stems for sentence in chosen))
@@ -183,8 +199,8 @@ def premise(claim: str, chosen: Sequence[Sentence]) -> str:
             continue
         refers_back = _REFERS_BACK.search(sentence.text)
         for place, about in enumerate(sentence.setting, 1):
-            if stems(_untitled(about)) & lacking or (refers_back and place == len(sentence.setting)):
-                lines.append(_closed(_untitled(about)))
+            if stems(about) & lacking or (refers_back and place == len(sentence.setting)):
+                lines.append(_closed(about))
         if sentence.cells:
             lines += [*sentence.lead_ins, _row_in_words(claim, sentence.cells)]
         else:
@@ -194,8 +210,7 @@ def premise(claim: str, chosen: Sequence[Sentence]) -> str:
 
 def _untitled(text: str) -> str:
     """A file's name as words."""
-    name = re.fullmatch(r"(.+)\.[a-z]{2,4}", text)
-    return re.sub(r"[_/\\-]+", " ", name[1]) if name else text
+    return re.sub(r"[_/\\]+|(?<!\d)-|-(?!\d)|\.[A-Za-z]{2,4}$", " ", text).strip()
 
 
 def _closed(text: str) -> str:

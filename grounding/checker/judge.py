@@ -8,7 +8,7 @@ from .calibration import Calibration
 from .case import Case, prepare
 from .claims import parts_of, unmarked
 from .entailment import Opinion, Query
-from .evidence import Sentence, sentences_of
+from .evidence import Sentence, premise, sentences_of, widened
 from .language import is_english
 from .quotes import quoted
 from .records import Finding, Judgement, Pair
@@ -21,11 +21,14 @@ Ask = Callable[[Sequence[Query]], Sequence[Opinion | None]]
 
 # In log odds: how much better a rival must fit than the claim, and how sure the model must be of a conflict.
 _MARGIN, _SURE = 0.5, 3.0
+# Between these scores, the model reads again with more of the evidence.
+_DOUBT = (0.38, 0.66)
+_LONGEST_CLAIM = 250
 
 
 def judge(pairs: Sequence[Pair], ask: Ask, calibration: Callable[[], Calibration]) -> list[Judgement]:
     """Neither `ask` nor `calibration` is called unless some claim needs the model."""
-    parts = [_trials(pair, calibration) for pair in pairs]
+    parts = [_trials(_encodable(pair), calibration) for pair in pairs]
     judged: dict[Trial, Judgement] = {}
     replies: dict[Trial, list[Opinion | None]] = {t: [] for part in parts for t in part if not isinstance(t, Judgement)}
     while replies:
@@ -41,6 +44,12 @@ def judge(pairs: Sequence[Pair], ask: Ask, calibration: Callable[[], Calibration
     return [_combined([t if isinstance(t, Judgement) else judged[t] for t in part]) for part in parts]
 
 
+def _encodable(pair: Pair) -> Pair:
+    """JSON can hold half of a surrogate pair, which tokenizers refuse. It becomes "?", so offsets hold."""
+    claim, *texts = (text.encode(errors="replace").decode() for text in (pair.claim, *(s.text for s in pair.sources)))
+    return Pair(claim, tuple(replace(source, text=text) for source, text in zip(pair.sources, texts, strict=True)))
+
+
 def _trials(pair: Pair, calibration: Callable[[], Calibration]) -> list[Trial | Judgement]:
     sentences = sentences_of(pair.sources)
     if quote := quoted(pair.claim, pair.sources, sentences):
@@ -54,6 +63,8 @@ def _trials(pair: Pair, calibration: Callable[[], Calibration]) -> list[Trial | 
 
 
 def _trial(claim: str, sentences: Sequence[Sentence], calibration: Callable[[], Calibration]) -> Trial:
+    if len(claim.split()) > _LONGEST_CLAIM:
+        return Judgement("unchecked", 0.0, f"the claim has a sentence of more than {_LONGEST_CLAIM} words")
     if not is_english(claim):
         return Judgement("unchecked", 0.0, "the claim is not in English, the only language that the checker knows")
     case = prepare(claim, sentences)
@@ -69,13 +80,20 @@ def _trial(claim: str, sentences: Sequence[Sentence], calibration: Callable[[], 
     [opinion] = yield [case.query()]
     if opinion is None:
         return _judgement(case, "unchecked", 0.0, "the claim and its evidence are longer than the model can read")
-    score = fitted.probability(opinion, case.overlap())
-    conflict = opinion.conflict > _SURE and opinion.entailment < -_SURE
-    if conflict and _is_about_the_same(case):
-        return _judgement(case, "contradicted", min(score, fitted.overruled or score), "the source says otherwise")
-    if score < fitted.threshold or conflict:
+    overlap = case.overlap()
+    score = fitted.probability(opinion, overlap)
+    if _is_conflict(opinion):
+        score = min(score, fitted.overruled or score)
+        if against := (yield from _contradicting(case)):
+            return _judgement(replace(case, chosen=[against]), "contradicted", score, "the source says otherwise")
+    elif _DOUBT[0] < score < _DOUBT[1] and len(wider := widened(claim, case.chosen, sentences)) > len(case.chosen):
+        second = prepare(claim, sentences, wider)
+        [fuller] = [None] if second.finding else (yield [second.query()])
+        if fuller and (better := fitted.probability(fuller, overlap)) > score:
+            case, opinion, score = second, fuller, better
+    if score < fitted.threshold:
         finding = yield from _explained(case, Finding("unsupported", "the source does not say this"), fitted)
-        return _judgement(case, finding.verdict, min(score, fitted.threshold), finding.reason)
+        return _judgement(case, finding.verdict, score, finding.reason)
 
     others = (yield [case.query(rival.claim) for rival in case.rivals]) if case.rivals else []
     for rival, other in zip(case.rivals, others, strict=True):
@@ -103,14 +121,28 @@ def _explained(
     return finding
 
 
+def _is_conflict(opinion: Opinion | None) -> bool:
+    return opinion is not None and opinion.conflict > _SURE and opinion.entailment < -_SURE
+
+
+def _contradicting(case: Case) -> Generator[list[Query], Sequence[Opinion | None], Sentence | None]:
+    """Models call unrelated statements contradictory, so one sentence must share the claim's subject and deny it."""
+    alone = {one: replace(case, chosen=[one], premise=premise(case.claim, [one])) for one in case.chosen}
+    close = [one for one in alone if _is_about_the_same(alone[one])]
+    if not close or len(alone) == 1:
+        return next(iter(close), None)
+    opinions = yield [alone[one].query() for one in close]
+    return next((one for one, opinion in zip(close, opinions, strict=True) if _is_conflict(opinion)), None)
+
+
 def _is_about_the_same(case: Case) -> bool:
-    """Models call unrelated statements contradictory, so a conflict counts only where the words show one subject."""
     overlap = case.overlap()
     return overlap["covered by the premise"] >= 0.65 and not overlap["a name is lacking"]
 
 
 def _judgement(case: Case, verdict: Verdict, score: float, reason: str) -> Judgement:
-    used, wanted = [], stems(case.claim)
+    used: list[tuple[int, int, int]] = []
+    wanted = stems(case.claim)
     for sentence in case.chosen:  # One that adds no word of the claim is not what the verdict rests on.
         if sentence.stems & wanted or not used or case.workings:
             used.append((sentence.source, sentence.start, sentence.end))

@@ -21,7 +21,8 @@ def quoted(claim: str, sources: Sequence[Source], sentences: Sequence[Sentence])
         lead_ins = tuple(text for role, text in source.context if role == "lead_in")
         headers = tuple(text for role, text in source.context if role == "header")
         whole = Sentence(index, 0, len(source.text), source.text, lead_ins, headers=headers)
-        for sentence in (whole, *(one for one in sentences if one.source == index)):
+        # The windows of a long sentence share its start, and it is compared once.
+        for sentence in (whole, *{one.start: one for one in sentences if one.source == index}.values()):
             if wanted in _forms(sentence):
                 used = ((index, sentence.start, sentence.end),)
                 return Judgement("supported", 1.0, "the claim quotes the source", sentence.text, used)

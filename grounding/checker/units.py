@@ -82,7 +82,8 @@ _MEASURES: dict[str, dict[str, int | str]] = {
     "celsius": {"°C,° C,degrees C,degree Celsius,degrees Celsius,degrees centigrade": 1},
     "fahrenheit": {"°F,° F,degrees F,degree Fahrenheit,degrees Fahrenheit": 1},
     "cents": {"cent": 1},
-} | {symbol: {names: 1} for symbol, names in _CURRENCIES.items()}
+    **{symbol: {names: 1} for symbol, names in _CURRENCIES.items()},
+}
 
 _UNITS = {
     name.casefold(): names.split(",")[0] for units in _MEASURES.values() for names in units for name in names.split(",")
@@ -95,6 +96,7 @@ _SIZES = {
 
 
 _NO_PLURAL = {"ha", "h", "g", "m", "l", "v", "w", "mi", "pp"}
+_SPELLINGS = [*_UNITS, *(name + "s" for name in _UNITS if name not in _NO_PLURAL)]
 
 
 def _either(names: list[str]) -> str:
@@ -105,7 +107,7 @@ def _either(names: list[str]) -> str:
 CURRENCY = "(?:[$€£¥₹]|\\b(?-i:{}))".format(
     _either([name for names in _CURRENCIES.values() for name in names.split(",") if name.isupper()])
 )
-UNIT = rf"(?:%|(?:{_either([*_UNITS, *(name + 's' for name in _UNITS if name not in _NO_PLURAL)])})(?!\w|(?<=[$€£¥₹])[\s(]?\d))"
+UNIT = rf"(?:%|(?:{_either(_SPELLINGS)})(?!\w|(?<=[$€£¥₹])[\s(]?\d))"
 
 
 def unit_named(name: str) -> str:

@@ -140,9 +140,9 @@ def _modality(claim: str, source: str) -> Finding | None:
         return None
     duty, source_duty = cues.REQUIRED.search(claim), cues.REQUIRED.search(source)
     option = cues.OPTIONAL.search(source)
-    if duty and option and not source_duty and not re.search(r"\b(?:only|need\w*|requir\w+|necessary)\b", source):
-        if not cues.OPTIONAL.search(claim) and _governed(claim, source, option):
-            return Finding("unsupported", f"the claim says “{duty[0]}”; the source says “{option[0]}”")
+    is_needed = source_duty or re.search(r"\b(?:only|need\w*|requir\w+|necessary)\b", source)
+    if duty and option and not is_needed and not cues.OPTIONAL.search(claim) and _governed(claim, source, option):
+        return Finding("unsupported", f"the claim says “{duty[0]}”; the source says “{option[0]}”")
     if source_duty and not option and not duty and (leave := re.search(r"\b(?:may|optional)\b", claim)):
         return Finding("unsupported", f"the claim says “{leave[0]}”; the source says “{source_duty[0]}”")
     for hedge in cues.POSSIBLE.finditer(source) if not cues.POSSIBLE.search(claim) else ():

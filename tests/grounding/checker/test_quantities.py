@@ -1,13 +1,11 @@
 from fractions import Fraction
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from quoth.grounding.checker.quantities import dates, figures, quantities
 from quoth.grounding.checker.units import converted
-
-quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 
 
 @pytest.mark.parametrize(
@@ -68,14 +66,12 @@ def test_only_units_of_one_dimension_convert():
     assert converted(Fraction(10), "$", "€") is None
 
 
-@quick
 @given(st.integers(0, 10**15), st.integers(0, 99))
 def test_a_formatted_amount_reads_back(whole, cents):
     [found] = quantities(f"They paid ${whole:,}.{cents:02}, once.")
     assert found.value == whole + Fraction(cents, 100)
 
 
-@quick
 @given(st.lists(st.sampled_from([*"0123456789$%(),.-/ ½", "one ", "hundred ", "half ", "May ", "k", "a ", "dozen "])))
 def test_figures_keep_their_offsets_and_never_overlap(pieces):
     text, end = "".join(pieces), 0

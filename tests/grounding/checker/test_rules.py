@@ -1,7 +1,7 @@
 """What the checker settles without a model."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from quoth.grounding.checker.case import prepare
@@ -10,7 +10,6 @@ from quoth.grounding.checker.claims import unmarked
 from quoth.grounding.checker.evidence import sentences_of
 from quoth.grounding.checker.records import Pair, Source
 
-quick = settings(max_examples=100, derandomize=True, deadline=None, database=None)
 SALES = "Region | 2022 | 2023\nNorth | 410 | 455\nSouth | 120 | 98"
 
 
@@ -47,6 +46,21 @@ def without_model(claim, text, *context):
             "If the Owner agrees, the Agent may only sell cars.",
             "“If the Owner agrees”",
         ),
+        (
+            "The Buyer shall pay.",
+            "If the goods arrive, the Seller shall bill, and the Buyer shall pay.",
+            "“If the goods",
+        ),
+        ("The Agent can sell the car.", "The Agent may sell the car. This applies only in June.", "only in June"),
+        ("Members get a key.", "Members who pay the annual levy get a key.", "only of “Members who pay"),
+        ("The drug cured the rash.", "The drug cured the rash in mice.", "“in mice”"),
+        ("The Agent lost the key.", "The Agent lost the key, the lawsuit alleges.", "“alleges”"),
+        ("The Agent lost the key.", "A former clerk says the Agent lost the key.", "“former clerk says”"),
+        ("The Lessor pays for repairs.", "The Lessee pays for repairs.", "the source says “Lessee”"),
+        ("Guests must show a card and passport.", "Guests must show a card or passport.", "“card or passport”"),
+        ("Churn fell by 8%.", "Churn fell to 8%.", "the source says “to 8”"),
+        ("Net income was $120 in 2023.", "Item | 2023\nNet income | (120)", "does not give $120"),
+        ("The trial had 250 women.", "The trial had 140 women and 110 men.", "does not give 250"),
         ("The dam burst.", "If the dam burst, the town would flood.", "only supposes"),
         ("The Agent lost the report.", "The Owner alleges:\n(a) the Agent lost the report.", "“alleges”"),
         ("The mill reopens in June.", "The owners plan to reopen the mill in June.", "“plan to”"),
@@ -65,6 +79,8 @@ def test_a_rule_names_the_fault(claim, source, reason):
     [
         ("The fine was $1.2 million.", "The fine was $1,213,400."),
         ("The lease lasts two years.", "The lease lasts 24 months."),
+        ("Purchases of plant were $120 in 2023.", "Item | 2023\nPurchases of plant | (120)"),
+        ("The net loss was $120 in 2023.", "Item | 2023\nNet income (loss) | (120)"),
         ("Over 400 people came.", "412 people came."),
         ("It was signed in May 2020.", "It was signed on 2020-05-04."),
         ("Orders are 50 units or more.", "Orders are at least 50 units."),
@@ -92,6 +108,9 @@ def test_an_amount_that_ignores_its_tables_scale_is_rejected():
         ("Sales rose by 25%.", "Sales rose from $80 to $100.", "($100 − $80) / $80"),
         ("The margin rose by 50 basis points.", "The margin went from 4.0% to 4.5%.", "4.5% − 4.0%"),
         ("A third of the cows calved.", "Of 90 cows, 30 calved.", "30 / 90"),
+        ("The trial had 250 people.", "The trial had 140 women and 110 men.", "140 + 110"),
+        ("The discounted price is $90.", "The price is $100 and the discount is 10%.", "$100 less 10%"),
+        ("The two mills have 70 staff in total.", "One has 42 staff. The other has 28 staff.", "42 + 28"),
         ("The desks cost $600 in total.", "We bought 4 desks at $150 each.", "$150 × 4"),
         ("North's sales rose by 45 from 2022 to 2023.", SALES, "455 − 410"),
     ],
@@ -102,7 +121,6 @@ def test_a_derived_figure_is_recomputed(claim, source, working):
     assert prepared.workings[0].startswith(working)
 
 
-@quick
 @given(st.integers(50, 10**6), st.integers(50, 10**6), st.integers(-9, 9))
 def test_only_the_exact_sum_is_accepted(first, second, error):
     source = f"The entry fee is ${first:,} and the exit fee is ${second:,}."
@@ -144,6 +162,7 @@ def test_markers_are_no_part_of_a_claim():
     ("claim", "source", "context"),
     [
         ("Rent is due monthly [2].", "Pets are allowed. Rent is due\nmonthly.", []),
+        ("Rent is due \ud83d.", "Rent is due \ud83d.", []),
         ("Die Miete ist monatlich fällig.", "Die Miete ist monatlich fällig.", []),
         ("You must not: smoke indoors.", "smoke indoors.", [("lead_in", "You must not:")]),
         ("Towels are provided.", "Towels are provided.", [("lead_in", "Please note the following:")]),
@@ -171,7 +190,6 @@ def test_a_claim_that_cites_nothing_is_unsupported():
     assert without_model("Rent is due.", " \n").verdict == "unsupported"
 
 
-@quick
 @given(
     st.lists(st.sampled_from(["Rent is due. ", "a | 1", " | ", "\n", "- x", "Note:", "租", " ", "5%", "if ", "A: b"]))
 )

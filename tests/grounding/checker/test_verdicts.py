@@ -1,6 +1,7 @@
 """The whole checker, on the default model."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from statistics import fmean
@@ -14,7 +15,7 @@ from quoth.grounding.checker.records import Pair, Source
 
 @pytest.fixture(scope="module")
 def checker():
-    return Checker(Settings.model_fields["checker"].default)
+    return Checker("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli")
 
 
 def judged(checker, claim, *texts, context=()):
@@ -23,7 +24,11 @@ def judged(checker, claim, *texts, context=()):
 
 
 def test_the_default_model_has_its_own_calibration(checker):
-    assert checker.identity.startswith(checker.calibration.model + "@")
+    assert checker.calibration.model == Settings.model_fields["checker"].default
+
+
+def test_the_identity_names_the_revision(checker):
+    assert re.fullmatch(r"MoritzLaurer/[\w-]+@[0-9a-f]{40}", checker.identity)
 
 
 def test_a_wrong_figure_is_named_beside_the_right_one(checker):
@@ -100,8 +105,16 @@ def test_an_item_is_no_quote_without_the_lead_in_that_governs_it(checker, lead_i
     assert judged(checker, item, f"{lead_in}\n- {item}").verdict != "supported"
 
 
-def test_a_claim_longer_than_the_model_reads_is_unchecked(checker):
-    judgement = judged(checker, "The mill grinds " + "rye and oats and " * 200 + "wheat.", "The mill grinds rye.")
+def test_a_conflict_names_the_sentence_that_disagrees(checker):
+    judgement = judged(
+        checker, "The tenant pays the deposit.", "The tenant signs. The landlord alone pays the deposit."
+    )
+    assert (judgement.verdict, judgement.deciding) == ("contradicted", "The landlord alone pays the deposit.")
+
+
+@pytest.mark.parametrize("filler", ["rye and oats and " * 200, "rye/oats/" * 200])
+def test_a_claim_longer_than_the_model_reads_is_unchecked(checker, filler):
+    judgement = judged(checker, f"The mill grinds {filler}wheat.", "The mill grinds rye.")
     assert (judgement.verdict, judgement.score) == ("unchecked", 0)
 
 
