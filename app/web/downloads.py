@@ -45,9 +45,7 @@ def export_menu(desk: Desk, ids: Sequence[str] | None, label: str = "Export") ->
 
 def route(workspace: Workspace) -> Route:
     def export(wanted: _Wanted) -> Response:
-        if wanted.library not in workspace.libraries():
-            return PlainTextResponse("No library is in that folder.", 404)
-        audit = workspace.desk(wanted.library).library.audit
+        audit = workspace.listed_desk(wanted.library).library.audit
         content = audit.export(wanted.format, *wanted.ids or (), password=wanted.password or None)
         kind = FORMATS[wanted.format]
         name = f"quoth-{datetime.now():%Y-%m-%d-%H%M%S}{kind.suffix}"

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp
 
 from ...core.errors import UsageError
 from ..api.routes import build_api
-from . import downloads, shell
+from . import downloads, shell, uploads
 from .configuration import configure
 from .guard import Guard
 from .workspace import Workspace
@@ -26,6 +26,7 @@ def build_app(workspace: Workspace, token: str, port: int) -> ASGIApp:
     """Everything that is served. A route in this list is behind the guard; `workspace.first.library` is the library."""
     routes: list[BaseRoute] = [
         downloads.route(workspace),
+        uploads.route(workspace),
         Mount("/api", build_api(workspace.first.library, is_sample=workspace.first.is_sample)),
     ]
     configure(port)

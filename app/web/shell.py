@@ -6,7 +6,7 @@ import streamlit as st
 
 from ...core.errors import QuothError
 from .accuracy import accuracy
-from .elements import asset, button, el, show
+from .elements import Action, asset, button, el, show
 from .jobs import explained
 from .pages import ask, checklist, documents, draft, history, review
 from .parts import clipped, notice, progress
@@ -62,7 +62,8 @@ def draw(workspace: Workspace) -> None:
 
 
 def explain(error: Exception) -> bool:
-    show("failure", notice("error", explained(error)))
+    # Any click draws the page again.
+    show("failure", notice("error", el("span", explained(error)), button(".tool", "Go on", close)))
     return True
 
 
@@ -106,6 +107,9 @@ def _show_activity(workspace: Workspace, desk: Desk, page: str) -> None:
         jobs = [(job.id, job.step, job.stopping, len(job.results)) for job in desk.jobs.running()]
         return jobs, desk.jobs.started, warming.can_quote, warming.finished
 
+    def look_again() -> None:
+        """The browser calls this after an upload, and the run that follows finds the new job."""
+
     def warm_again() -> None:
         warming.start()
 
@@ -127,6 +131,7 @@ def _show_activity(workspace: Workspace, desk: Desk, page: str) -> None:
             "activity",
             el(
                 ".activity",
+                el("button", hidden=True, data_refresh=True, data_action=Action(look_again)),
                 None if warming.finished else progress(warming.step),
                 warming.error and notice("error", el("span", warming.error), button(".tool", "Try again", warm_again)),
                 (

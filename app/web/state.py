@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
+from uuid import uuid4
 
 import streamlit as st
 
@@ -28,12 +29,14 @@ class Tab:
     newest_seen: str = ""
     earlier_shown: int = 0
     draft: str = ""
+    loaded_list: str = ""
     reviewing: tuple[str, int] | None = None
     reviews_made: int = 0
     selected: set[str] = field(default_factory=set)
     creating: bool = False
     removing: str = ""
-    uploads: int = 0
+    # Upload boxes are emptied by changing it.
+    upload_key: str = field(default_factory=lambda: uuid4().hex)
     message: str = ""
     # By the hash of the file that each opens. They are kept nowhere else.
     passwords: dict[str, str] = field(default_factory=dict)

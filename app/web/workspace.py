@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import UsageError
+from ...core.errors import NotFoundError, UsageError
 from ...core.records import Progress
 from ...core.settings import data_folder, load_settings
 from ...ingest.folders import storable
@@ -93,6 +93,12 @@ class Workspace:
                 elif desk.library.store.unembedded():  # An earlier ingest was stopped.
                     desk.ingest([])
             return self._desks[folder]
+
+    def listed_desk(self, folder: Path) -> Desk:
+        """For a folder that a request names, which must never become a library by that."""
+        if folder not in self.libraries():
+            raise NotFoundError("No library is in that folder.")
+        return self.desk(folder)
 
     def create(self, name: str) -> Path:
         name = " ".join(name.split())

@@ -78,6 +78,38 @@ async function download(button) {
   }
 }
 
+// One request for all the files. It goes on if the user turns to another page.
+function upload(zone, files) {
+  if (!files.length) return;
+  const terms = JSON.parse(zone.dataset.upload);
+  if (files.length > terms.files || files.reduce((sum, file) => sum + file.size, 0) > terms.bytes) {
+    zone.dataset.state = terms.refusal;
+    return;
+  }
+  const form = new FormData();
+  form.append("library", terms.library);
+  form.append("password", zone.querySelector("[type=password]").value);
+  for (const file of files) {
+    form.append("name", file.name);
+    form.append("file", file, "file");
+  }
+  const warn = (event) => event.preventDefault();
+  addEventListener("beforeunload", warn);
+  const request = new XMLHttpRequest();
+  zone.dataset.state = "Sending…";
+  request.upload.onprogress = ({ loaded, total }) => (zone.dataset.state = `Sending… ${Math.floor((100 * loaded) / total)}%`);
+  request.onloadend = () => {
+    removeEventListener("beforeunload", warn);
+    document.querySelector("[data-refresh]")?.click();
+    if (request.status === 202) return delete zone.dataset.state;
+    const cause = request.responseText || "A file could not be opened, or Quoth has stopped. For a folder, use “Add a folder”.";
+    zone.dataset.state = `Nothing was added. ${cause}`;
+    if (!zone.isConnected) alert(zone.dataset.state);
+  };
+  request.open("POST", "/upload");
+  request.send(form);
+}
+
 function enlarge(image) {
   const dialog = document.createElement("dialog");
   dialog.className = "enlarged";
@@ -111,6 +143,18 @@ export default function ({ data, parentElement, setTriggerValue }) {
   revealed.forEach(reveal);
   const conversation = root.querySelector("[data-follow]");
   if (conversation && conversation.dataset.follow !== followed) follow(conversation);
+  root.onchange = ({ target }) => {
+    if (target.type !== "file") return;
+    upload(target.closest("[data-upload]"), [...target.files]);
+    target.value = "";
+  };
+  root.ondragover = (event) => void (event.target.closest("[data-upload]") && event.preventDefault());
+  root.ondrop = (event) => {
+    const zone = event.target.closest("[data-upload]");
+    if (!zone) return;
+    event.preventDefault();
+    upload(zone, [...event.dataTransfer.files]);
+  };
   root.onclick = ({ target }) => {
     const clicked = target.closest("button");
     if (clicked?.dataset.action) setTriggerValue("click", JSON.parse(clicked.dataset.action));

@@ -9,12 +9,12 @@ from ..cards import standing_reviews
 from ..choices import choose_documents, choose_mode, choose_saved, chosen_documents, chosen_mode, one_page
 from ..downloads import export_menu
 from ..elements import Action, Element, el, show
+from ..file_box import file_box
 from ..jobs import Job
 from ..parts import badge, clipped, count, empty, heading, notice, table, unfinished, when
 from ..saved import Checklist
 from ..sources import show_drawer
 from ..state import open_answer, tab
-from ..uploads import take
 from ..workspace import Desk, Workspace
 
 _EARLIER = 20
@@ -44,15 +44,12 @@ def draw(workspace: Workspace, desk: Desk) -> None:
 
 def _submit(desk: Desk) -> None:
     state, names = tab(), desk.saved.searchable()
-    key = f"checklist_file:{state.library}:{state.uploads}"
 
-    def load() -> None:
-        for name, data in take(key):
-            state.uploads, state.message = state.uploads + 1, ""
-            try:
-                st.session_state["checklist_text"] = "\n".join(q.text for q in read_questions(name, data))
-            except QuothError as error:
-                state.message = str(error)
+    def load(name: str, data: bytes) -> None:
+        try:
+            state.message, state.loaded_list = "", "\n".join(asked.text for asked in read_questions(name, data))
+        except QuothError as error:
+            state.message = str(error)
 
     def run() -> None:
         try:
@@ -65,6 +62,8 @@ def _submit(desk: Desk) -> None:
             within, each = chosen_documents("checklist"), st.session_state["checklist_each"]
             _start(desk, [q.text for q in asked], chosen_mode("checklist"), within, len(within or names) * each)
 
+    if state.loaded_list:
+        st.session_state["checklist_text"], state.loaded_list = state.loaded_list, ""
     st.text_area(
         "Questions",
         key="checklist_text",
@@ -75,8 +74,8 @@ def _submit(desk: Desk) -> None:
     )
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         st.button("Run", type="primary", on_click=run)
-        with st.popover("Load a list", icon=":material/upload:", key=f"upload_{key}"):
-            st.file_uploader("Text, CSV, XLSX or JSON Lines", key=key, on_change=load, width=380)
+        with st.popover("Load a list", icon=":material/upload:", key=f"upload:{state.upload_key}"):
+            file_box("Text, CSV, XLSX or JSON Lines", load)
         choose_mode("checklist", "quote")
         choose_documents("checklist", names)
         st.toggle("Each document alone", True, key="checklist_each", persist_state="session")

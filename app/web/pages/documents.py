@@ -6,19 +6,17 @@ from pathlib import Path
 import streamlit as st
 
 from ....core.records import Document, FileReport
-from ....ingest import limits
 from ..choices import one_page
 from ..elements import Child, Element, button, el, show
 from ..jobs import Job
 from ..parts import count, empty, heading, job_state, notice, table, when
 from ..state import enter, go_to, tab
-from ..uploads import take
+from ..uploads import drop_zone
 from ..workspace import Desk, Workspace
 
 _PAGE_SIZE = 50
 _MOST_REPORTS = 20
 _MOST_PAGES_LISTED = 30
-_FORMATS = "PDF, Word, PowerPoint, Excel, CSV, HTML, EPUB, email, Markdown, text and scans"
 
 
 def draw(workspace: Workspace, desk: Desk) -> None:
@@ -36,8 +34,9 @@ def draw(workspace: Workspace, desk: Desk) -> None:
     if documents:
         _list(desk, documents)
     elif not desk.jobs.running():
-        advice = f"Quoth reads {_FORMATS}, up to {limits.FILE_BYTES / 1e6:.0f} MB each."
-        show("listing", empty("No documents yet", advice))
+        show(
+            "listing", empty("No documents yet", "Add files or a folder. Your own files are only read, never changed.")
+        )
     if tab().removing:
         _confirm_removal(desk, tab().removing)
 
@@ -54,34 +53,17 @@ def _lead_away(workspace: Workspace) -> None:
 
 
 def _add(desk: Desk) -> None:
-    state = tab()
-    key = f"files:{state.library}:{state.uploads}"
-
-    def upload() -> None:
-        if files := take(key):
-            desk.upload(files, st.session_state.get("documents_password") or None)
-            state.uploads += 1  # A new key empties the box.
-
     def ingest() -> None:
         # A file manager's "Copy as path" adds the quotes.
-        typed = st.session_state["documents_path"].strip().strip('"')
-        if typed:
-            desk.ingest([Path(typed)], st.session_state.get("documents_password") or None)
+        if typed := st.session_state["folder_path"].strip().strip('"'):
+            desk.ingest([Path(typed)], st.session_state["folder_password"] or None)
 
-    label = "Drop files here. One with the name of an earlier upload becomes its new version."
-    st.file_uploader(label, accept_multiple_files=True, key=key, on_change=upload)
-    with st.container(horizontal=True, gap="xsmall"):
-        with st.popover("Add a folder", icon=":material/create_new_folder:"), st.form("folder", border=False):
-            hint = "Adding it again takes in what has changed there."
-            st.text_input(
-                "A folder on this computer", key="documents_path", placeholder="~/contracts", help=hint, width=360
-            )
-            st.form_submit_button("Add", type="primary", on_click=ingest)
-        with st.popover("Locked PDFs", icon=":material/lock:"):
-            hint = "Give it before you add the files. It is never stored."
-            st.text_input(
-                "Password", type="password", key="documents_password", help=hint, autocomplete="off", width=360
-            )
+    show("drop", drop_zone(desk))
+    with st.popover("Add a folder", icon=":material/create_new_folder:"), st.form("folder", border=False, width=360):
+        hint = "Adding it again takes in what has changed there."
+        st.text_input("A folder on this computer", key="folder_path", placeholder="~/contracts", help=hint)
+        st.text_input("Password, if a PDF is locked", type="password", key="folder_password", autocomplete="off")
+        st.form_submit_button("Add", type="primary", on_click=ingest)
 
 
 def _job(desk: Desk, job: Job) -> Element:
@@ -158,7 +140,7 @@ def _problems(pages: tuple[int, ...], *reasons: str | None) -> str:
     listed = ", ".join(map(str, pages[:_MOST_PAGES_LISTED]))
     more = f" and {len(pages) - _MOST_PAGES_LISTED:,} more" if pages[_MOST_PAGES_LISTED:] else ""
     problems = "; ".join(filter(None, (*reasons, listed and f"unread pages: {listed}{more}")))
-    return problems.replace("with --password", "under “Locked PDFs”, and add the file again")
+    return problems.replace("with --password", "in the password box, and add the file again")
 
 
 def _keep() -> None:

@@ -13,10 +13,10 @@ from ....core.records import WORST_FIRST, Answer, Claim
 from ..cards import as_text, footer, grounds, remarks, standing_reviews, title_of, verdict_line
 from ..choices import choose_documents, choose_saved, chosen_documents, one_page
 from ..elements import Child, Element, el, show
+from ..file_box import file_box
 from ..parts import badge, count, empty, heading, notice, unfinished, when
 from ..sources import show_drawer
 from ..state import tab
-from ..uploads import take
 from ..workspace import Desk, Workspace
 
 _EARLIER = 20
@@ -69,23 +69,21 @@ def paragraphs(draft: str, claims: Sequence[Claim]) -> list[Paragraph]:
 
 def _submit(desk: Desk) -> None:
     state = tab()
-    key = f"draft_file:{state.library}:{state.uploads}"
+    within = chosen_documents("draft")
 
-    def start(title: str, check: Callable[..., Answer]) -> None:
-        within, state.draft, state.message = chosen_documents("draft"), "", ""
+    def start(title: str, check: Callable[..., Answer], within: list[str]) -> None:
+        state.draft = state.message = ""
         desk.jobs.forget("draft")
         desk.jobs.start("draft", title, lambda job: check(within=within, progress=job.report))
 
     def check_text() -> None:
         if (text := st.session_state["draft_text"]).strip():
-            start("Pasted draft", partial(desk.library.check, text))
+            start("Pasted draft", partial(desk.library.check, text), chosen_documents("draft"))
         else:
             state.message = "Paste a draft first, or upload one."
 
-    def check_file() -> None:
-        for name, data in take(key):
-            start(name, partial(desk.library.check_file, name, data))
-            state.uploads += 1
+    def check_file(name: str, data: bytes) -> None:
+        start(name, partial(desk.library.check_file, name, data), within)
 
     st.text_area(
         "Draft",
@@ -97,8 +95,8 @@ def _submit(desk: Desk) -> None:
     )
     with st.container(horizontal=True, gap="xsmall"):
         st.button("Check", type="primary", on_click=check_text)
-        with st.popover("Upload a draft", icon=":material/upload:", key=f"upload_{key}"):
-            st.file_uploader("Draft file", key=key, on_change=check_file, label_visibility="collapsed", width=380)
+        with st.popover("Upload a draft", icon=":material/upload:", key=f"upload:{state.upload_key}"):
+            file_box("A file in any format that Quoth reads", check_file)
         choose_documents("draft", desk.saved.searchable())
     show("message", state.message and notice("error", state.message))
 

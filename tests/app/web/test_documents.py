@@ -28,14 +28,20 @@ def test_the_sample_takes_no_uploads_and_leads_to_the_users_own_library(visit, h
 def test_the_page_stays_usable_during_an_upload_and_each_failure_has_its_cause(visit, opened):
     page = visit.page
     visit.new_library("Batch")
+    held_back = []
+    page.route("**/upload", lambda route: held_back.append(route))
     with FileLock(opened("Batch").folder / "write.lock"):
-        visit.give_files({"good.pdf": prose_pdf("The yard is paved."), "bad.pdf": b"%PDF-1.4", "../up.txt": "Up."})
-        expect(page.locator(".batch")).to_contain_text("Waiting for another ingest")
+        visit.give_files({"good.pdf": prose_pdf("The yard is paved."), "bad.pdf": b"%PDF-1.4", '../"up".txt': "Up."})
         visit.go("Review")
-        expect(page.locator(".busy")).to_contain_text("3 files")
+        expect(page.locator(".busy")).to_have_count(0)
+        [sending] = held_back
+        sending.continue_()
+        expect(page.locator(".busy")).to_contain_text("3 filesWaiting for another ingest")
+    page.unroute("**/upload")
     visit.press("Some files were not read")
     expect(page.locator(".batch")).to_contain_text("2 added, 1 failed")
     expect(page.locator(".documents .badge")).to_have_text(["Ready", "Not read", "Ready"])
+    expect(names(visit).first).to_have_text('../"up".txt')
     page.get_by_text("Not fully read (1)").click()
     expect(names(visit)).to_have_text(["bad.pdf"])
     expect(page.locator(".documents")).to_contain_text("it is damaged")

@@ -15,8 +15,9 @@ ROUTES = [
     ("POST", "/_stcore/agent/interact"),
     ("PUT", "/_stcore/upload_file/a/b"),
     ("POST", "/download"),
+    ("POST", "/upload"),
     ("OPTIONS", "/download"),
-    ("GET", "/api/not-yet-a-route"),
+    ("GET", "/api/openapi.json"),
 ]
 
 
@@ -103,4 +104,12 @@ def test_a_download_needs_a_known_library_and_never_takes_no_answers_for_all(ser
 
     assert status() == (400, "No saved answer has the id 'a0'. `quoth answers` lists them.")
     assert status(ids=[])[0] == status(format="exe")[0] == 400
-    assert status(library=str(tmp_path / "new"))[0] == 404 and not (tmp_path / "new").exists()
+    assert status(library=str(tmp_path / "new"))[0] == 400 and not (tmp_path / "new").exists()
+
+
+def test_an_upload_goes_neither_into_the_sample_nor_into_a_new_folder(server, client, home, tmp_path):
+    for folder, cause in ((home / "quoth" / "sample", "never go into the sample"), (tmp_path / "new", "No library")):
+        fields = {"library": str(folder), "name": "a.txt"}
+        reply = client.post("/upload", data=fields, files={"file": b"Mine."}, headers=server.headers)
+        assert reply.status_code == 400 and cause in reply.text
+    assert not (tmp_path / "new").exists()
