@@ -11,13 +11,13 @@ import random
 import tempfile
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from sklearn.linear_model import LogisticRegression
+from scipy.special import expit
 
 from quoth import Library
 from quoth.app.evaluation.scoring import Labelled
@@ -31,7 +31,13 @@ from quoth.index.search import Search
 
 FOLDS = 5
 RANKING_PENALTY = 8.0
-GATE_STRENGTH = 0.15
+GATE_PENALTY = 6.0
+# What a signal may only count for, or only against, whatever a small sample suggests.
+FOR = """relevance relevance_gap passage_relevance passage_gap fused named covered covered_in_context covered_by_passage
+    cell_asked defines margin span_logit best_margin lead list_as_asked meaning_as_asked margin_if_echoing"""
+AGAINST = "rarest_missing name_missing number_missing is_heading figure_lacking negation_lacking"
+# These say more about who wrote a set's questions than about whether there is an answer.
+UNUSED = "is_keywords is_informal is_negated negates lists"
 
 
 class Case(NamedTuple):
@@ -68,12 +74,18 @@ def balanced(cases: Sequence[Case]) -> np.ndarray:
     return weights / weights.mean()
 
 
+def minimised(loss: Callable[[np.ndarray], tuple[float, np.ndarray]], names: list[str], scale: np.ndarray) -> Signals:
+    bounds = [(0 if name in FOR.split() else None, 0 if name in AGAINST.split() else None) for name in names]
+    fitted = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x / scale
+    return {name: weight for name, weight in zip(names, fitted.round(4).tolist(), strict=True) if weight}
+
+
 def fit_ranking(cases: Sequence[Case]) -> Signals:
     """Softmax over each question's statements, raising the share of those that hold the answer."""
     marked = [(case, np.array([case.is_right([one]) for one in case.candidates])) for case in cases]
     marked = [(case, right) for case, right in marked if right.any()]
     signals = [gate.ranking_signals(case.label.question, case.candidates) for case, _ in marked]
-    names = list(signals[0][0])
+    names = [name for name in signals[0][0] if name not in UNUSED.split()]
     rows = np.array([[one[name] for name in names] for question in signals for one in question])
     scale = rows.std(axis=0) + 1e-9
     rows, right = rows / scale, np.concatenate([right for _, right in marked])
@@ -87,21 +99,25 @@ def fit_ranking(cases: Sequence[Case]) -> Signals:
         penalty = RANKING_PENALTY * weights
         return importance @ np.log(of_all / of_right) + penalty @ weights / 2, slope @ rows + penalty
 
-    fitted = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x / scale
-    return dict(zip(names, fitted.round(4).tolist(), strict=True))
+    return minimised(loss, names, scale)
 
 
 def fit(cases: Sequence[Case]) -> dict[str, Signals]:
     ranking = fit_ranking(cases)
     decisions = [gate.judged(case.label.question, case.candidates, {"ranking": ranking, "gate": {}}) for case in cases]
     signals = [gate.gate_signals(case.label.question, d.ranked) for case, d in zip(cases, decisions, strict=True)]
-    names = [name for name in signals[0] if name != "bias"]
+    names = [name for name in signals[0] if name not in UNUSED.split()]
     rows = np.array([[one[name] for name in names] for one in signals])
-    right = [case.is_right(decision.picks) for case, decision in zip(cases, decisions, strict=True)]
-    scale = rows.std(axis=0) + 1e-9
-    model = LogisticRegression(C=GATE_STRENGTH, max_iter=2000).fit(rows / scale, right, balanced(cases))
-    weights = dict(zip(names, (model.coef_[0] / scale).round(4).tolist(), strict=True))
-    return {"ranking": ranking, "gate": weights | {"bias": round(float(model.intercept_[0]), 4)}}
+    right = np.array([case.is_right(decision.picks) for case, decision in zip(cases, decisions, strict=True)])
+    scale = np.where(rows.std(axis=0) > 0, rows.std(axis=0), 0.05)  # So the bias is all but free of the penalty.
+    rows, importance = rows / scale, balanced(cases)
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        logits, penalty = rows @ weights, GATE_PENALTY * weights
+        errors = importance @ (np.logaddexp(0, logits) - right * logits)
+        return errors + penalty @ weights / 2, importance * (expit(logits) - right) @ rows + penalty
+
+    return {"ranking": ranking, "gate": minimised(loss, names, scale)}
 
 
 def held_out(cases: Sequence[Case]) -> list[tuple[Case, gate.Decision]]:

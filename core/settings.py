@@ -32,7 +32,7 @@ class Settings(BaseSettings):
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     extractor: str = "deepset/roberta-base-squad2"
-    checker: str = "cross-encoder/nli-deberta-v3-base"
+    checker: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     # The writer: a hub name or folder, or the name that `server` knows it by. Unset, it follows the device.
     model: str | None = None
     server: str | None = None

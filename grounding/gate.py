@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 
+from ..core.language import is_english
 from ..index.names import Naming
 from ..index.search import SURE_NAME, Hit, Search, without
-from .checker.language import is_english
 from .evidence import Evidence, statements
 from .extractor import Extractor
 from .signals import Candidate, Coverage, Signals, question_signals, weigh
@@ -107,8 +107,17 @@ def judged(question: str, candidates: Sequence[Candidate], weights: dict[str, Si
 
 
 def ranking_signals(question: str, candidates: Sequence[Candidate]) -> list[Signals]:
-    asks_for_figure = question_signals(question)["asks_for_figure"]
-    return [c.signals | {"figure_as_asked": asks_for_figure * c.signals["has_figure"]} for c in candidates]
+    asked = question_signals(question)
+    return [
+        {
+            **own,
+            "figure_lacking": asked["asks_for_figure"] * (1 - own["has_figure"]),
+            "list_as_asked": asked["asks_for_list"] * own["lists"],
+            "meaning_as_asked": asked["asks_for_meaning"] * own["defines"],
+            "negation_lacking": asked["is_negated"] * (1 - own["negates"]),
+        }
+        for own in (candidate.signals for candidate in candidates)
+    ]
 
 
 def gate_signals(question: str, ranked: Sequence[Candidate]) -> Signals:
@@ -126,6 +135,8 @@ def gate_signals(question: str, ranked: Sequence[Candidate]) -> Signals:
         "margin_if_unlike": unlike_training * margin,
         "relevance_if_unlike": unlike_training * best["relevance"],
         "covered_if_unlike": unlike_training * best["covered_in_context"],
+        # Near misses echo their source. The further a question's words are from it, the less a low margin means.
+        "margin_if_echoing": best["covered_by_passage"] * margin,
     }
 
 

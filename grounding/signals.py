@@ -24,6 +24,12 @@ _EXPLAIN = re.compile(
     r"\b(?:why|how (?:do|does|did|is|are|was|were|can|to)|explain|describe|list|mean|meaning|difference)\b"
 )
 _FIGURE = re.compile(r"\b(?:how (?:many|much|long|old|far|soon)|when|(?:what|which) (?:year|date|percent\w*))\b")
+_DEFINITION = re.compile(r"(?:[\d.]+ )?(.{2,60}?)(?: \([^)]*\))?,? (?:is|are|was|were|means|shall mean|refers to)\b")
+_ENUMERATION = re.compile(r"\((?:1|a|i)\) .*\((?:2|b|ii)\) |: [^,;]+[,;] [^,;]+[,;] ")
+_LIST = re.compile(r"\b(?:list|(?:what|which) are|(?:what|which) \w+[^s\W]s\b|two|three|four|five)\b")
+_MEANING = re.compile(
+    r"^(?:what(?: is| are|s|'s| counts as)|who (?:is|was)|define)\b|\bmean(?:s|ing)?\b|\bdefinition\b"
+)
 _NEGATION = re.compile(r"\b(?:not|never|no|cannot)\b|n['’]t\b")
 
 
@@ -60,6 +66,8 @@ def question_signals(question: str) -> Signals:
         "asks_yes_or_no": float(yes_or_no and not _ASKING.search(asked.rpartition(",")[2][:12])),
         "asks_to_explain": float(bool(_EXPLAIN.search(asked))),
         "asks_for_figure": float(bool(_FIGURE.search(asked))),
+        "asks_for_list": float(bool(_LIST.search(asked))),
+        "asks_for_meaning": float(bool(_MEANING.search(asked))),
         "is_keywords": float(not yes_or_no and not _ASKING.search(asked)),
         "is_informal": float(not (question[:1].isupper() and "?" in question)),
         "is_negated": float(bool(_NEGATION.search(asked))),
@@ -97,6 +105,9 @@ def weigh(question: str, pool: Sequence[Evidence], search: Search, extractor: Ex
                 any(word[0].isdigit() for word in set(words(evidence.statement)) - set(words(question)))
             ),
             "is_row": float(evidence.kind == "row"),
+            "defines": float(_defines(evidence, covers)),
+            "lists": float(bool(evidence.with_list or _ENUMERATION.search(evidence.statement))),
+            "negates": float(bool(_NEGATION.search(evidence.statement.lower()))),
             "cell_asked": _cells_asked(evidence, covers)[0],
             "is_heading": float(evidence.kind == "heading"),
             "length": math.log(1 + len(evidence.statement.split())),
@@ -107,6 +118,13 @@ def weigh(question: str, pool: Sequence[Evidence], search: Search, extractor: Ex
     asked = f"What is the {question}" if is_keywords else question[:1].upper() + question[1:]
     _read(asked + "?" * ("?" not in asked), candidates, pool, covers, extractor)
     return candidates
+
+
+def _defines(evidence: Evidence, covers: Coverage) -> bool:
+    """Does it say what something in the question is?"""
+    subject = _DEFINITION.match(evidence.citation.quote)
+    named = set(terms(subject[1])) if subject else set()
+    return bool(named) and named <= covers.weights.keys()
 
 
 def _cells_asked(evidence: Evidence, covers: Coverage) -> tuple[float, str]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from ..core.errors import NotFoundError
+from ..core.language import is_english
 from ..core.records import Passage
-from ..grounding.checker.language import is_english
 from .documents import matches
 from .names import Naming, readable
 from .phrasing import spelled_out

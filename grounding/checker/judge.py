@@ -3,13 +3,13 @@
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 
+from ...core.language import is_english
 from ...core.records import WORST_FIRST, Verdict
 from .calibration import Calibration
 from .case import Case, prepare
 from .claims import parts_of, unmarked
 from .entailment import Opinion, Query
 from .evidence import Sentence, premise, sentences_of, widened
-from .language import is_english
 from .quotes import quoted
 from .records import Finding, Judgement, Pair
 from .variants import without_detail

@@ -3,9 +3,9 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 
+from ...core.language import is_english
 from .claims import unmarked
 from .evidence import Sentence
-from .language import is_english
 from .records import Judgement, Source
 from .rows import is_row, spell_row
 from .wording import governs

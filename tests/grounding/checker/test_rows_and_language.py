@@ -1,6 +1,6 @@
 import pytest
 
-from quoth.grounding.checker.language import is_english
+from quoth.core.language import is_english
 from quoth.grounding.checker.rows import spell_row
 
 
