@@ -7,14 +7,14 @@ from typing import Any, cast, get_args
 
 from llama_index.core.base.base_query_engine import BaseQueryEngine
 from llama_index.core.base.base_retriever import BaseRetriever
-from llama_index.core.base.response.schema import AsyncStreamingResponse, Response, StreamingResponse
+from llama_index.core.base.response.schema import AsyncStreamingResponse, PydanticResponse, Response, StreamingResponse
 from llama_index.core.callbacks import CallbackManager
 from llama_index.core.evaluation import BaseEvaluator, EvaluationResult
 from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
 
 from ..core.errors import ModelError
 from ..core.reading import Role
-from ..core.records import Citation, Claim, Mode
+from ..core.records import Answer, Citation, Claim, Mode
 from ..core.settings import load_settings
 from ..grounding.answering import I_DO_NOT_KNOW
 from ..grounding.checker.checker import Checker
@@ -95,10 +95,16 @@ class CitationEvaluator(BaseEvaluator):
         return self._judge(query, response, [Source(text) for text in contexts or ()])
 
     def evaluate_response(self, query: str | None = None, response: Any = None, **_: Any) -> CitationResult:
-        if isinstance(response, StreamingResponse):
+        if isinstance(response, StreamingResponse | PydanticResponse):
             response = response.get_response()
-        sources = [_source(node) for node in response.source_nodes] if response else []
-        return self._judge(query, str(response) if response and response.response else "", sources)
+        if response is None:
+            return self._judge(query, None, [])
+        text = response.response
+        if text and isinstance((response.metadata or {}).get("answer"), Answer):
+            # In Quoth's own text, markers end each claim, and a table's row has no full stop to do so.
+            text = re.sub(r"(\[\d+\]) ", r"\1\n\n", text)
+        result = self._judge(query, text, [_source(node) for node in response.source_nodes])
+        return result.model_copy(update={"response": response.response})
 
     async def aevaluate(
         self, query: str | None = None, response: str | None = None, contexts: Sequence[str] | None = None, **_: Any

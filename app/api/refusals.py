@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse, Response
 from ...core.errors import NotFoundError, QuothError, ReadError, UsageError
 from .bodies import Refusal
 
-_STATUSES = {UsageError: 422, ReadError: 422, NotFoundError: 404}
+_STATUSES: dict[type[Exception], int] = {UsageError: 422, ReadError: 422, NotFoundError: 404}
 _MOST_FAULTS = 5
 _MEANINGS = {
     400: "The body could not be parsed.",

@@ -47,6 +47,12 @@ def test_source_nodes_are_the_citations_and_pass_the_evaluator(sample_library, q
     assert result.passing, result.feedback
 
 
+def test_rows_in_quoths_own_answer_are_checked_one_by_one(sample_library):
+    response = QuothQueryEngine(sample_library, "quote").query("How much did shop revenue increase from 2024 to 2025?")
+    claims = CitationEvaluator().evaluate_response(response=response).claims
+    assert len(claims) > 1 and [c.text for c in claims] == [c.text for c in response.metadata["answer"].claims]
+
+
 def test_a_row_is_checked_under_its_header(sample_library):
     nodes = QuothQueryEngine(sample_library, "quote").query("What was wholesale revenue in 2025?").source_nodes[:1]
     said = [f"Wholesale — 2024: {first}; 2025: {second} [1]" for first, second in ((158, 243), (243, 158))]

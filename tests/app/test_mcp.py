@@ -51,7 +51,8 @@ def test_an_assistant_searches_asks_and_checks_over_stdio(sample_library, tmp_pa
     assert len(found["passages"]) == 2 and "£3,200" in found["passages"][0]["quote"]
     assert answer["mode"] == "quote" and "£3,200" in answer["text"] and stages[0] == "Searching"
     assert [claim["verdict"] for claim in report["claims"]] == ["supported"]
-    assert [answer, report] == quoth("answers", "--json", "--library", sample_library.folder).rows
+    printed = quoth("answers", "--json", "--library", sample_library.folder).rows
+    assert [answer, report] == [row | {"answer_id": row["id"]} for row in printed]
     assert sample_library.documents() == before and not stray
 
 
