@@ -13,7 +13,8 @@ from .signals import Candidate
 _SUM = re.compile(r"\b(?:combined|together|altogether|sum of|in all)\b|\btotal\b.*\b(?:and|both|two)\b")
 _RATIO = re.compile(r"\bratio of\b|\bhow many times\b")
 _DIFFERENCE = re.compile(
-    r"\bhow (?:many|much)\b.*\b(?:(?:more|less|\w+er)\b.*\bthan|chang\w+|gr[eo]w\w*|r[io]se|f[ae]ll|drop\w*|(?:in|de)creas\w+)\b"
+    r"\bhow (?:many|much)\b.*\b(?:(?:more|less|\w+er)\b.*\bthan"
+    r"|chang\w+|gr[eo]w\w*|r[io]se|f[ae]ll|drop\w*|(?:in|de)creas\w+)\b"
     r"|\b(?:difference|gap|change|growth|increase|decrease)\b.*\b(?:between|from)\b"
 )
 _IN_PERCENT = re.compile(r"percent(?!age points?)|%")

@@ -12,11 +12,14 @@ from .checker.rows import spell_row
 _COURTESY = re.compile(
     r"""(?:to|from|cc|bcc|date|sent|re|subject|attn)\s*:
     | (?:dear|hi|hello|good\ (?:morning|afternoon|evening))\b[^,.]{0,40}[,.!:]?$
-    | (?:(?:many\ )?thanks(?!\ to\b)|thank\ you|(?:best|kind|warm)\ (?:regards|wishes)|regards|best,|yours|sincerely|cheers)\b[^\d]{0,60}$
-    | (?:please\ )?(?:let\ (?:me|us)\ know|feel\ free|do\ not\ hesitate|don't\ hesitate|see\ below|find\ attached)\b[^\d]*$
+    | (?:(?:many\ )?thanks(?!\ to\b)|thank\ you
+        |(?:best|kind|warm)\ (?:regards|wishes)|regards|best,|yours|sincerely|cheers)\b[^\d]{0,60}$
+    | (?:please\ )?(?:let\ (?:me|us)\ know|feel\ free|do\ not\ hesitate|don't\ hesitate
+        |see\ below|find\ attached)\b[^\d]*$
     | (?:i\ )?hope\ (?:this|that|you)\b[^\d]*$
     | (?:sure|certainly|of\ course|great\ question)\W*$
-    | (?:(?:sure|certainly)\W+)?here(?:\ is|\ are|'s)\ (?:a|my|the|your)\ (?:\w+\ )?(?:summary|overview|answer|notes?)\b[^\d]*$""",
+    | (?:(?:sure|certainly)\W+)?here(?:\ is|\ are|'s)\ (?:a|my|the|your)\ (?:\w+\ )?
+        (?:summary|overview|answer|notes?)\b[^\d]*$""",
     re.IGNORECASE | re.VERBOSE,
 )
 _MARKER = re.compile(r"\s*\[\^?(\d{1,3})\]")
@@ -28,19 +31,22 @@ _ATTRIBUTIONS = tuple(
     for pattern in (
         r"\s*[(\[](?:(?:see|source:?|per|from)\s+)?(?P<source>[^()\[\]]{3,120})[)\]](?=\W*$)",
         r"^(?:according to|under|per|as (?:stated|set out|shown|reported) in|in)\s+(?P<source>[^,]{3,80}),\s*",
-        r"^(?P<source>[^,]{3,60}?)\s+(?:says|states|provides|reports|shows|confirms|notes|specifies)(?:\s+that)?\s+(?=\w+ \w+ \w)",
+        r"^(?P<source>[^,]{3,60}?)\s+(?:says|states|provides|reports|shows|confirms|notes|specifies)"
+        r"(?:\s+that)?\s+(?=\w+ \w+ \w)",
         r",?\s+(?:according to|as (?:stated|set out|shown|reported) in)\s+(?P<source>[^,]{3,80}?)(?=\W*$)",
     )
 )
 _PRONOUN = re.compile(
-    r"(?:(?:However|Also|Then|In \d{4}|In addition), )?\b(?P<word>[Ii]ts?|[Hh]e|[Ss]he|[Tt]hey|[Hh]is|[Hh]er|[Tt]heir)\b"
+    r"(?:(?:However|Also|Then|In \d{4}|In addition), )?"
+    r"\b(?P<word>[Ii]ts?|[Hh]e|[Ss]he|[Tt]hey|[Hh]is|[Hh]er|[Tt]heir)\b"
 )
 _EMPTY_IT = re.compile(r"It (?:is|was|seems|appears|follows)\b(?: \w+){0,2} (?:that|to|whether)\b")
 _SUBJECT = re.compile(
     r"(?:(?:In|On|At|By|Under|After|Before|However|Also)\b[^,]{0,50}, )?"
     r"(?P<subject>(?:(?:The|the|An?|an?|Each|Every|All|Our) )?\S+(?: \S+){0,5}?),? "
     r"(?:is|are|was|were|has|have|had|must|may|shall|will|can|cannot|should|does|did|do|who|which|[a-z]{2,}ed"
-    r"|[a-z]{2,}[^s\W]s(?! (?:is|are|were|have|must|may|shall|will|can|of)\b)|paid|rose|fell|grew|made|took|gave|sold|left|began|won|led|held|get|pay)\b"
+    r"|[a-z]{2,}[^s\W]s(?! (?:is|are|were|have|must|may|shall|will|can|of)\b)"
+    r"|paid|rose|fell|grew|made|took|gave|sold|left|began|won|led|held|get|pay)\b"
 )
 
 

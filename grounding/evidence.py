@@ -19,7 +19,8 @@ _POINTS_BACK = re.compile(
 _EXCEPTS = re.compile(
     r"(?:\W*\w{1,3}[.)] )?(?:except|unless|provided\b|notwithstanding|as an? (?:\w+ )?exception|the only exception"
     r"|however,? [^.]*\b(?:if|unless|only|may|must|shall|not appl\w+)\b"
-    r"|(?:but )?(?:this|that|these|the (?:foregoing|above|preceding))\b[^.]{0,60}\b(?:not appl|appl\w+ only|only appl))",
+    r"|(?:but )?(?:this|that|these|the (?:foregoing|above|preceding))\b[^.]{0,60}"
+    r"\b(?:not appl|appl\w+ only|only appl))",
     re.IGNORECASE,
 )
 

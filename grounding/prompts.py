@@ -32,9 +32,7 @@ Think first: begin the JSON with "reasoning", a short account of which evidence 
 # (evidence, question, claims). A profile takes the first few.
 _EXAMPLES: list[tuple[list[str], str, list[tuple[list[int], str]]]] = [
     (
-        [
-            "(Harbour guide) The ferry was built in Bergen in 1987, the year of the storm, and it carries 420 passengers."
-        ],
+        ["(Harbour guide) The ferry was built in Bergen in 1987, and it carries 420 passengers."],
         "How many people can the ferry take?",
         [([1], "The ferry carries 420 passengers.")],
     ),

@@ -28,7 +28,7 @@ _DEFINITION = re.compile(r"(?:[\d.]+ )?(.{2,60}?)(?: \([^)]*\))?,? (?:is|are|was
 _ENUMERATION = re.compile(r"\((?:1|a|i)\) .*\((?:2|b|ii)\) |: [^,;]+[,;] [^,;]+[,;] ")
 _LIST = re.compile(r"\b(?:list|(?:what|which) are|(?:what|which) \w+[^s\W]s\b|two|three|four|five)\b")
 _MEANING = re.compile(
-    r"^(?:what(?: is| are|s|'s| counts as)|who (?:is|was)|define)\b|\bmean(?:s|ing)?\b|\bdefinition\b"
+    r"^(?:what(?: is| are|s|'s| counts as)|who (?:is|was)|define)\b|\b(?:means?|meaning|definition)\b"
 )
 _NEGATION = re.compile(r"\b(?:not|never|no|cannot)\b|n['’]t\b")
 

@@ -90,7 +90,8 @@ class Documents:
         """Note that a file was seen. Its current version, if it has one, stays."""
         with self._database.transaction():
             key: int = self._database.value(
-                """INSERT INTO documents (name, source, state, mount, stamp, error) VALUES (?1, ?2, 'present', ?3, ?4, ?5)
+                """INSERT INTO documents (name, source, state, mount, stamp, error)
+                   VALUES (?1, ?2, 'present', ?3, ?4, ?5)
                    ON CONFLICT (name) DO UPDATE SET source = ?2, state = 'present', mount = ?3, stamp = ?4, error = ?5
                    RETURNING id""",
                 *(name, source, mount, stamp, error),

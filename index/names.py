@@ -11,6 +11,8 @@ from .texts import Version
 
 _LEAST_STRENGTH = 0.34
 _LONGEST_NAME = 8
+_TELLING = 0.5
+_ABBREVIATION = re.compile(r"\b(?:[A-Z]{3,5}|[A-Z][n&][A-Z])\b")
 
 
 class Naming(NamedTuple):
@@ -54,7 +56,7 @@ def _name_words(name: str) -> tuple[str, ...]:
             found += [part for part in parts if not part[0].isdigit() and part not in STOP_WORDS]
         elif len(parts) > 1:
             found.append("".join(parts))  # 3M
-    return tuple(dict.fromkeys(found))
+    return tuple(found)
 
 
 class Names:
@@ -62,11 +64,13 @@ class Names:
         self.versions = versions
         self._by_word: dict[str, list[_Label]] = defaultdict(list)
         self._by_title: dict[tuple[str, ...], list[Version]] = defaultdict(list)
+        self._by_initial: dict[str, set[tuple[str, ...]]] = defaultdict(set)
         for version in versions:
             path = PurePosixPath(version.document)
             title = re.sub(r"\s*\(.*?\)", "", version.title)
             numbers = frozenset(_number(w) for w in words(f"{path.with_suffix('')} {title}") if w[0].isdigit())
             for name in {_name_words(path.stem), _name_words(title), _name_words(path.parent.name)}:
+                self._by_initial["".join(name)[:1]].add(name)
                 for word in name:
                     self._by_word[word].append(_Label(version, name, numbers))
             for full in {tuple(words(title)), tuple(words(path.stem))}:
@@ -80,10 +84,15 @@ class Names:
             "".join(asked[i:j]): range(i, j) for i in range(len(asked)) for j in range(i + 1, i + 4)[: len(asked) - i]
         }
         spelled |= {word[:-1]: range(i, i + 1) for i, word in enumerate(asked) if word[-1] in "sv" and len(word) > 3}
+        for short in _ABBREVIATION.findall(question):
+            letters = words(short)
+            if "".join(letters) not in self._by_word and letters[0] in asked:
+                place = asked.index(letters[0])
+                spelled = dict.fromkeys(self._abbreviated(short), range(place, place + len(letters))) | spelled
         groups: dict[frozenset[str], dict[Version, tuple[float, _Label]]] = defaultdict(dict)
         for label in {label for word in spelled for label in self._by_word.get(word, ())}:
             held = frozenset(word for word in label.words if word in spelled)
-            strength = sum(map(rarity, held)) / sum(map(rarity, label.words))
+            strength = sum(map(rarity, held)) / sum(map(rarity, set(label.words)))
             if strength >= max(_LEAST_STRENGTH, groups[held].get(label.version, (0,))[0]):
                 groups[held][label.version] = strength, label
         found = []
@@ -95,11 +104,25 @@ class Names:
         kept = [n for n in found if not any(n.words < o.words and o.strength >= n.strength for o in found)]
         return sorted(kept, key=lambda naming: (-naming.strength, -len(naming.words), naming.versions))
 
-    def mentioned(self, text: str) -> list[Version]:
+    def _abbreviated(self, short: str) -> tuple[str, ...]:
+        """The words of the one name that this could stand for: "JnJ" and "P&G" by initials, "AMEX" by syllables."""
+        letters = re.sub(r"&|(?<=[A-Z])n(?=[A-Z])", "", short).lower()
+        syllables = re.compile("|".join(f"{letters[:i]}.*{letters[i:]}" for i in range(2, len(letters) - 1)) or letters)
+        fitting = {
+            name
+            for name in self._by_initial.get(letters[0], ())
+            if "".join(word[0] for word in name) == letters
+            or (len(letters) > 2 and len(name) == 1 and syllables.match(name[0]))
+        }
+        return fitting.pop() if len(fitting) == 1 else ()
+
+    def mentioned(self, text: str, rarity: Callable[[str], float]) -> list[Version]:
         """Documents whose whole title or file name stands in the text."""
         said = tuple(words(text))
         phrases = (said[i : i + size] for i in range(len(said)) for size in range(1, _LONGEST_NAME + 1))
-        return list(dict.fromkeys(version for phrase in phrases for version in self._by_title.get(phrase, ())))
+        # A title of everyday words, or one that many documents share, as filings do, points at none of them.
+        bearers = (self._by_title[p] for p in phrases if p in self._by_title and sum(map(rarity, p)) >= _TELLING)
+        return list(dict.fromkeys(version for some in bearers if len(some) <= 2 for version in some))
 
 
 def _narrowed(members: list[tuple[float, _Label]], asked: list[str], places: set[int]) -> Naming:

@@ -1,6 +1,8 @@
-"""Spells out the shorthand in a question, since documents seldom use it."""
+"""Puts a question in the terms that documents use."""
 
 import re
+
+from ..core.sentences import sentence_spans
 
 _NAMES = "January February March April August September October November December June July"
 _MONTHS = {month[:3].lower(): month for month in _NAMES.split()} | {"sept": "September"}
@@ -24,6 +26,9 @@ _SHORT = {
     "opex": "operating expenses",
     "p&l": "statement of income (operations)",
     "pp&e": "property, plant and equipment",
+    "ppe": "property, plant and equipment (PPE)",
+    "ppne": "property, plant and equipment",
+    "m&a": "acquisitions and divestitures (M&A)",
     "ppl": "people",
     "qty": "quantity",
     "r&d": "research and development (R&D)",
@@ -35,7 +40,40 @@ _SHORT = {
 _YEAR = r"(?:FY ?)?(?:19|20)\d\d"
 
 
+# Accounts seldom state a ratio, so the statement that holds its parts is looked for too.
+_INCOME = (
+    "consolidated statements of income operations earnings: net sales revenues, cost of sales, net income per share"
+)
+_BALANCE = "consolidated balance sheets: total current assets, cash, receivables, inventories, property, total assets"
+_OWED = "consolidated balance sheets: total current liabilities, accounts payable, long-term debt, total equity"
+_CASH = "consolidated statements of cash flows: net cash provided by operating activities"
+_SPENT = "consolidated statements of cash flows: investing financing activities, purchases of property, dividends paid"
+_STATEMENTS = {
+    r"(?:gross|operating|net|profit|ebitda) (?:\w+ )?margin|income statement|statements? of (?:income|operations)"
+    r"|p&l|interest coverage|return on (?:assets|equity)|\bro[ae]\b|(?:asset|inventory) turnover": _INCOME,
+    r"balance sheet|financial position|(?:quick|current) ratio|working capital|return on assets|\broa\b"
+    r"|(?:asset|inventory) turnover|capital.intensi|days (?:sales|inventory) outstanding": _BALANCE,
+    r"balance sheet|(?:quick|current) ratio|working capital|debt.to.equity|days payables? outstanding": _OWED,
+    r"cash flow": _CASH,
+    r"cash flow statement|free cash flow|statements? of cash flows|capex|capital expenditure|payout ratio": _SPENT,
+}
+# A sentence on how to reply, which no document would match.
+_DIRECTION = re.compile(
+    r"(?:please |now )?(?:answer|round|respond|assume|approach|(?:give|provide) (?:a|your) (?:response|answer)|base your"
+    r"|you are|be (?:brief|concise)|cite|keep it)\b[^?:]*$"
+    r"|if\b.*\b(?:say|state|explain) (?:so|that|why)\b",
+    re.IGNORECASE,
+)
+
+
+def related_searches(question: str) -> list[str]:
+    return [search for asked, search in _STATEMENTS.items() if re.search(asked, question, re.IGNORECASE)]
+
+
 def spelled_out(question: str) -> str:
+    """The question without its shorthand, and without its directions on how to reply."""
+    sentences = [question[start:end] for start, end in sentence_spans(question)]
+    question = " ".join(sentence for sentence in sentences if not _DIRECTION.match(sentence)) or question
     # "Jan" and "Q1" are a month and a quarter only beside a date.
     if re.search(r"\d\d", question):
         question = re.sub(r"\bFY ?'?(\d\d)\b", r"FY20\1", question, flags=re.IGNORECASE)

@@ -8,10 +8,11 @@ from functools import cache
 
 from ..core.errors import NotFoundError
 from ..core.language import is_english
+from ..core.reading import CELL_SEPARATOR
 from ..core.records import Passage
 from .documents import matches
 from .names import Naming, readable
-from .phrasing import spelled_out
+from .phrasing import related_searches, spelled_out
 from .reranker import Reranker
 from .store import Indexes, Store
 from .terms import terms, words
@@ -23,6 +24,7 @@ _MOST_NAMINGS = 3
 # In the reranker's logits: what a full name is worth, and what first place in both searches is.
 _NAMED = 3.0
 _FUSED = 4.0
+_SAME_PAGE = 1.5
 SURE_NAME = 0.75
 
 
@@ -82,6 +84,7 @@ class Search:
             return []
         namings = self.named(question)
         english = is_english(question)
+        related = related_searches(question)
         question = spelled_out(question) if english else question
         pool = self._fused(question, self._by_reading if self.within else None, english, max(_DEPTH, 2 * k))
         chosen = dict(list(pool.items())[: max(_RERANKED, k + k // 2)])
@@ -99,7 +102,8 @@ class Search:
             if hits and naming.strength >= SURE_NAME
         ]
         linked = self._follow(question, hits[:2], hits[: k - 1]) if english and k > 2 else []
-        kept = list({hit.id: hit for hit in (*hits[:2], *leads, *linked, *hits[2:])}.values())[:k]
+        parts = [hit for query in related for hit in self._statement(question, query, hits[0], namings)] if hits else []
+        kept = list({hit.id: hit for hit in (*hits[:2], *leads, *parts, *linked, *_spread(hits))}.values())[:k]
         return [replace(hit, passage=replace(hit.passage, score=round(hit.score, 3))) for hit in _ranked(kept)]
 
     def _fused(self, query: str, readings: Collection[int] | None, english: bool, depth: int) -> dict[int, float]:
@@ -133,9 +137,18 @@ class Search:
         scores = self.reranker.scores(question, [hit.text for hit in hits])
         return _ranked(replace(hit, relevance=score) for hit, score in zip(hits, scores, strict=True))
 
+    def _statement(self, question: str, query: str, best: Hit, namings: Sequence[Naming]) -> list[Hit]:
+        """The table that a related search describes, in the documents that are named or else the best hit's."""
+        versions = namings[0].versions if namings and best.version in namings[0].versions else [best.version]
+        found = self._indexes.keywords.search(terms(query), 5, {version.reading for version in versions})
+        tables = [hit for hit in self._hits(dict.fromkeys(found, 0.0), namings) if CELL_SEPARATOR in hit.passage.quote]
+        return self._reranked(question, tables[:1], 1)
+
     def _follow(self, question: str, sources: list[Hit], found: list[Hit]) -> list[Hit]:
         """The best passage of another document that the best hits refer to by name."""
-        mentioned = {v.reading for hit in sources for v in self._indexes.names.mentioned(hit.passage.quote)}
+        mentioned = {
+            v.reading for hit in sources for v in self._indexes.names.mentioned(hit.passage.quote, self.rarity)
+        }
         readings = (mentioned & self._by_reading.keys()) - {hit.version.reading for hit in found}
         if not readings:
             return []
@@ -147,6 +160,12 @@ class Search:
 
 def _ranked(hits: Iterable[Hit]) -> list[Hit]:
     return sorted(hits, key=lambda hit: (-hit.score, hit.version.document, hit.passage.start))
+
+
+def _spread(hits: list[Hit]) -> list[Hit]:
+    """In order, except that a page's further passages give way to a close rival from another page."""
+    first = {(hit.version, hit.passage.page or -hit.id): hit for hit in reversed(hits)}
+    return sorted(hits, key=lambda hit: -hit.score + _SAME_PAGE * (hit not in first.values()))
 
 
 def without(question: str, unwanted: Collection[str]) -> str:

@@ -1,6 +1,8 @@
 """Finds the files to ingest, and notices when they change."""
 
+import hashlib
 import os
+import re
 import stat
 import time
 from collections.abc import Callable, Iterator
@@ -60,9 +62,12 @@ def from_llamaindex(document: "Document") -> Candidate:
     label = next((str(metadata[key]) for key in ("file_name", "title", "url") if metadata.get(key)), document.id_)
     page = f", page {metadata['page_label']}" if "page_label" in metadata else ""
     name = f"{label}{page}" if not page and label.endswith((".md", ".txt")) else f"{label}{page}.txt"
-    candidate = in_memory(name, document.get_content().encode("utf-8-sig", "replace"), "llamaindex")
-    where = metadata.get("file_path") or metadata.get("url")
-    return replace(candidate, source=f"llamaindex:{where}{page}") if where else candidate
+    data = document.get_content().encode("utf-8-sig", "replace")
+    candidate = in_memory(name, data, "llamaindex")
+    # An id that LlamaIndex made up changes with every load, and a title is not unique: then the text is the identity.
+    chosen_id = None if re.fullmatch(r"[0-9a-f-]{36}", document.id_) else document.id_
+    where = chosen_id or metadata.get("file_path") or metadata.get("url") or hashlib.sha256(data).hexdigest()
+    return replace(candidate, source=f"llamaindex:{where}{page}")
 
 
 def on_disk(path: Path, root: Path, mount: str, *, by_name: bool) -> Candidate:

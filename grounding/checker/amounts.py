@@ -7,11 +7,11 @@ from fractions import Fraction
 from functools import lru_cache
 
 from . import cues
-from .evidence import Sentence
+from .evidence import BULLET, Sentence
 from .quantities import Date, Figure, Quantity, figures
 from .records import Finding
 from .rows import Cell
-from .units import SCALES, converted, is_money
+from .units import SCALES, converted, is_money, unit_named
 from .words import stems
 
 _MORE = r"(?:more|greater|higher|longer|larger|older|later)\sthan|over|above|exceed\w*|in\sexcess\sof|after"
@@ -81,7 +81,8 @@ def _stated(sentence: Sentence) -> Iterator[Stated]:
             yield Stated(scaled, sentence, about, bound_of(cell.text, figure), cell, signed)
     if not sentence.cells:
         cuts = [0, *(cut.end() for cut in _CLAUSE_END.finditer(text)), len(text)]
-        for figure in figures(text):
+        label = 0 if sentence.window else found.end() if (found := BULLET.match(text)) else 0
+        for figure in (figure for figure in figures(text) if figure.start >= label):
             start, end = max(c for c in cuts if c <= figure.start), min(c for c in cuts if c >= figure.end)
             yield Stated(figure, sentence, text[start:end], bound_of(text, figure))
 
@@ -94,7 +95,17 @@ def _scaled(figure: Figure, about: str, table: str) -> Figure:
         return replace(figure, unit=figure.unit or "%")
     named = _TABLE_SCALE.search(about) or (not re.search(r"\bper\b|\bEPS\b", about) and _TABLE_SCALE.search(table))
     scale = SCALES.get(named[1].casefold(), 1000) if named else 1
-    return replace(figure, value=figure.value * scale, step=figure.step * scale, scale=scale)
+    unit = figure.unit or (_currency_beside(named) if named else "")
+    return replace(figure, value=figure.value * scale, step=figure.step * scale, scale=scale, unit=unit)
+
+
+def _currency_beside(scale: re.Match[str]) -> str:
+    """As in "$ in millions" and "in thousands of euros"."""
+    near = re.findall(r"[$€£¥₹]|\w+", scale.string[max(0, scale.start() - 10) : scale.end() + 18])
+    named = {"£" if word.casefold() == "pounds" else unit_named(word) for word in near}
+    currencies = [unit for unit in named if is_money(unit)]
+    qualified = re.search(r"canadian|australian|zealand|singapore|kong|\b[A-Z]{1,2}(?<!US)\$", scale.string, re.I)
+    return currencies[0] if len(currencies) == 1 and not qualified else ""
 
 
 def value_as(stated: Figure, unit: str) -> Fraction | None:

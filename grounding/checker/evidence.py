@@ -18,7 +18,12 @@ from .words import stems
 _READ_WHOLE, _BUDGET, _WIDE_BUDGET, _WINDOW = 60, 100, 150, 160
 _MOST_SENTENCES = 4
 
-BULLET = re.compile(r"\s*(?:[-*•–]|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)])\s+")
+# "2.1" numbers a clause where a sentence opens after it, and is a figure in "2.1 Million people".
+_OPENER = (
+    r"(?:The|An?|If|In|On|For|No|Any|All|Each|Either|Neither|This|Where|When|Upon|Unless|Except|Subject|You|We|It)\b"
+)
+_CLAUSE = rf"\d{{1,2}}(?:\.\d{{1,2}})+(?:\.|(?=\s+(?:{_OPENER}|[“\"(]\w+[”\")])))"
+BULLET = re.compile(rf"\s*(?:[-*•–]|{_CLAUSE}|\(?(?:\d{{1,2}}|[a-z]|[ivx]{{1,4}})[.)])\s+")
 _RULED = re.compile(r"[\s|:-]+")
 _LABELLED = re.compile(r"([^:]{1,60}): (.*)")
 _REFERS_BACK = re.compile(
