@@ -71,7 +71,7 @@ def source(
         mark and el("span.marker", mark),
         el("span.place", citation.place),
         governing,
-        el("span.quote", clipped(citation.quote, 600), dir="auto") if quoting else None,
+        el("span.quote", clipped(citation.quote, 600), dir="auto") if quoting or governing else None,
         data_action=opening(answer_id, citation),
         aria_current=citation == showing,
     )

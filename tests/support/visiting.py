@@ -1,11 +1,9 @@
 """Drives the page as a user does."""
 
-import os
-
 from playwright.sync_api import expect
 
 # The first answer waits for the models to load.
-PATIENCE_MS = int(os.environ.get("PAGE_PATIENCE_MS", 180_000))
+PATIENCE_MS = 120_000
 expect.set_options(timeout=PATIENCE_MS)
 
 

@@ -119,6 +119,8 @@ function enlarge(image) {
   dialog.onclose = () => dialog.remove();
   image.closest(".q").parentElement.append(dialog);
   dialog.showModal();
+  const anchor = image.nextElementSibling;
+  if (anchor) dialog.scrollTop = (anchor.offsetTop / image.height) * dialog.scrollHeight - dialog.clientHeight / 3;
 }
 
 // Below its button if there is room, else above.
