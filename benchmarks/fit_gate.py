@@ -34,7 +34,8 @@ RANKING_PENALTY = 8.0
 GATE_PENALTY = 6.0
 # What a signal may only count for, or only against, whatever a small sample suggests.
 FOR = """relevance relevance_gap passage_relevance passage_gap fused named covered covered_in_context covered_by_passage
-    cell_asked defines margin span_logit best_margin lead list_as_asked meaning_as_asked margin_if_echoing"""
+    cell_asked defines margin span_logit best_margin lead list_as_asked meaning_as_asked margin_if_echoing
+    margin_if_reworded plainly_stated"""
 AGAINST = "rarest_missing name_missing number_missing is_heading figure_lacking negation_lacking"
 # These say more about who wrote a set's questions than about whether there is an answer.
 UNUSED = "is_keywords is_informal is_negated negates lists"

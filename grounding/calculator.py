@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..core.records import Claim, without_markers
@@ -18,7 +19,7 @@ _DIFFERENCE = re.compile(
     r"|\b(?:difference|gap|change|growth|increase|decrease)\b.*\b(?:between|from)\b"
 )
 _IN_PERCENT = re.compile(r"percent(?!age points?)|%")
-_NEAR = 12
+_NEAR, _AROUND = 12, 40
 
 
 class _Operand(NamedTuple):
@@ -89,18 +90,29 @@ def _operands(question: str, picks: Sequence[Candidate]) -> list[_Operand]:
     if len(found[0]) == 2:
         return found[0]
     if len(found[0]) != 1:
-        return []
+        return _compared(question, picks[0])
     [first] = found[0]
     alike = [figures[0] for figures in found if len(figures) == 1 and figures[0].label == first.label]
     if len(alike) > 1:
         # Two sentences with one figure are more likely one fact told twice than two facts.
         return alike if len({operand.quantity.value for operand in alike}) == len(alike) else []
-    # "from $40 to $55", "65% vs. 43%"
-    others = [o for o in _in_prose(picks[0]) if o.quantity != first.quantity and o.quantity.unit == first.quantity.unit]
-    near = [
-        o for o in others if max(o.quantity.start - first.quantity.end, first.quantity.start - o.quantity.end) < _NEAR
+    return _compared(question, picks[0], first)
+
+
+def _compared(question: str, pick: Candidate, member: _Operand | None = None) -> list[_Operand]:
+    """Figures side by side, as in "from $40 to $55": those with `member`, or those amid the question's words."""
+    quote, asked = pick.evidence.citation.quote, set(terms(question))
+    pairs = [
+        [one, other]
+        for one, other in pairwise(_in_prose(pick))
+        if one.quantity.unit == other.quantity.unit
+        and other.quantity.start - one.quantity.end < _NEAR
+        and member in (None, one, other)
     ]
-    return sorted([first, *near], key=lambda operand: operand.quantity.start) if len(near) == 1 else []
+    around = (quote[max(0, one.quantity.start - _AROUND) : other.quantity.end + _AROUND] for one, other in pairs)
+    fits = [len(asked.intersection(terms(text))) for text in around]
+    best = [pair for pair, fit in zip(pairs, fits, strict=True) if fit == max(fits)]
+    return best[0] if len(best) == 1 else []
 
 
 def _figures(question: str, pick: Candidate) -> list[_Operand]:

@@ -8,7 +8,7 @@ from ..core.database import now
 from ..core.errors import UsageError
 from ..core.reading import Reading
 from ..core.records import WORST_FIRST, Answer, Claim, Progress, Trace
-from ..index.documents import matches
+from ..index.documents import matching
 from ..index.search import Hit, Search
 from ..index.store import Report
 from ..index.terms import terms
@@ -103,12 +103,12 @@ def _judged(stated: Stated, draft: str, using: Models, search: Search) -> Claim:
 def _sources(attribution: Attribution, search: Search) -> list[Version]:
     """The documents that the words name, provided that they do nothing else."""
     if attribution.file:
-        return [
-            version
-            for version in search.versions
-            if matches(version.document, attribution.file)
-            or f" {version.document.rpartition('/')[2].casefold()}" in f" {attribution.source.casefold()}"
-        ]
+        # A file's name may hold spaces, so the longest name that the words end in is the one.
+        cited = attribution.source[: attribution.source.index(attribution.file) + len(attribution.file)]
+        names = {version.document for version in search.versions}
+        endings = (cited[word.start() :] for word in re.finditer(r"\S+", cited))
+        found = next(filter(None, (matching(names, ending) for ending in (*endings, attribution.file))), set())
+        return [version for version in search.versions if version.document in found]
     source = _LOCATION.sub(" ", attribution.source)
     for naming in search.named(source)[:1]:
         labels = " ".join(f"{version.document} {version.title}" for version in naming.versions)

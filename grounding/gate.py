@@ -137,6 +137,9 @@ def gate_signals(question: str, ranked: Sequence[Candidate]) -> Signals:
         "covered_if_unlike": unlike_training * best["covered_in_context"],
         # Near misses echo their source. The further a question's words are from it, the less a low margin means.
         "margin_if_echoing": best["covered_by_passage"] * margin,
+        "margin_if_reworded": unlike_training * (1 - best["covered_by_passage"]) * margin,
+        "reworded": unlike_training * (1 - best["covered_by_passage"]),
+        "plainly_stated": best["covered_in_context"] ** 4 * max(0, best["relevance"] - 5),
     }
 
 

@@ -29,7 +29,7 @@ class Profile:
     drafts: int
 
 
-SMALL = Profile("small", 5, 0, 900, 0.5, False, examples=3, claims=1, reply_tokens=320, drafts=3)
+SMALL = Profile("small", 5, 0, 900, 0.52, False, examples=3, claims=1, reply_tokens=320, drafts=3)
 LARGE = Profile("large", 10, 30, 7000, 0.08, True, examples=5, claims=6, reply_tokens=900, drafts=5)
 
 

@@ -7,7 +7,7 @@ from ..core import models
 from ..core.errors import UsageError
 from ..core.records import Searched, Unread
 from ..core.settings import Settings
-from ..index.documents import matches
+from ..index.documents import matching
 from ..index.search import Search
 
 LONGEST_QUESTION = 1000
@@ -33,10 +33,13 @@ def identities(settings: Settings, *jobs: str) -> dict[str, str]:
 
 def searched(search: Search, queries: Sequence[str]) -> Searched:
     """What was searched, and what in it could not be read."""
+    incomplete = search.store.documents.listing(incomplete=True)
+    names = {document.document for document in (*incomplete, *search.versions)}
+    chosen = set[str]().union(*(matching(names, pattern) for pattern in search.within))
     unread = [
         Unread(document=d.document, pages=d.unread_pages, reason="; ".join(filter(None, (d.error, *d.warnings))))
-        for d in search.store.documents.listing(incomplete=True)
-        if not search.within or any(matches(d.document, pattern) for pattern in search.within)
+        for d in incomplete
+        if not search.within or d.document in chosen
     ]
     return Searched(documents=len(search.versions), queries=tuple(queries), within=search.within, unread=tuple(unread))
 

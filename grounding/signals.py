@@ -18,6 +18,9 @@ _MOST_SCORED = 30
 _PASSAGES_READ = 3
 _ROWS_READ = 2
 _NO_SPAN = -16.0
+# The extractor learned from full paragraphs, and doubts a plain answer in a lone sentence.
+_FEW_WORDS = 30
+_PREAMBLE = "The following is an extract from a longer document, and should be read with the rest of it. "
 _YES_OR_NO = re.compile(r"(?:^|[.,:?] )(?:is|are|was|were|do|does|did|can|could|may|must|should|has|have|will)\b[^,]*$")
 _ASKING = re.compile(r"\b(?:who|whom|whose|what|whats|which|when|where|why|how)\b")
 _EXPLAIN = re.compile(
@@ -71,7 +74,6 @@ def question_signals(question: str) -> Signals:
         "is_keywords": float(not yes_or_no and not _ASKING.search(asked)),
         "is_informal": float(not (question[:1].isupper() and "?" in question)),
         "is_negated": float(bool(_NEGATION.search(asked))),
-        "question_length": math.log(1 + len(question.split())),
     }
 
 
@@ -151,7 +153,8 @@ def _read(
     for group in list(by_hit.values())[:_PASSAGES_READ]:
         hit: Hit = group[0].evidence.hit
         rows = [c.evidence for c in group if c.evidence.kind == "row"][:_ROWS_READ]
-        text, spans = f"{group[0].evidence.setting}.", []
+        opening = _PREAMBLE if len(hit.passage.quote.split()) < _FEW_WORDS else ""
+        text, spans = f"{opening}{group[0].evidence.setting}.", []
         for evidence in pool:
             if evidence.hit is hit and (evidence.kind != "row" or evidence in rows):
                 said = _cells_asked(evidence, covers)[1]

@@ -1,7 +1,7 @@
 """The catalogue: which documents there are, their versions, and which passages can be searched."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 from sqlite3 import Row
 from typing import Literal, NamedTuple
@@ -177,10 +177,12 @@ class Documents:
         )
 
 
-def matches(name: str, pattern: str) -> bool:
-    """A pattern is a document's exact name, or a glob for its name, its file name or a folder that it is in."""
-    if name == pattern:
-        return True
+def matching(names: Collection[str], pattern: str) -> set[str]:
+    """The document with exactly that name, or else all whose name, file name or folder fits it as a glob."""
+    return {pattern} if pattern in names else {name for name in names if _fits(name, pattern)}
+
+
+def _fits(name: str, pattern: str) -> bool:
     name, pattern = name.casefold(), pattern.casefold()
     globs = (pattern, pattern.rstrip("/") + "/*")
     return any(fnmatchcase(name, glob) for glob in globs) or fnmatchcase(name.rpartition("/")[2], pattern)

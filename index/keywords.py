@@ -14,6 +14,8 @@ from .seal import Change, empty, latest_change, seal, sealed_at
 from .terms import analyzer, words
 
 _SHORTEST_TYPO = 5
+# In a library of three passages, a word that is in two of them is still not a common word.
+_FEWEST_PASSAGES = 200
 
 
 class Keywords:
@@ -42,7 +44,7 @@ class Keywords:
 
     def rarity(self, term: str) -> float:
         """Inverse document frequency, from near 0 for a term in every passage to 1 for one in none."""
-        count, total = self._searcher.doc_freq("text", term), self._searcher.num_docs
+        count, total = self._searcher.doc_freq("text", term), max(self._searcher.num_docs, _FEWEST_PASSAGES)
         return max(0.02, math.log((total + 1) / (count + 0.5)) / math.log(2 * total + 2))
 
     def knows(self, term: str) -> bool:

@@ -10,7 +10,7 @@ from ..core.errors import NotFoundError
 from ..core.language import is_english
 from ..core.reading import CELL_SEPARATOR
 from ..core.records import Passage
-from .documents import matches
+from .documents import matching
 from .names import Naming, readable
 from .phrasing import related_searches, spelled_out
 from .reranker import Reranker
@@ -57,10 +57,12 @@ class Search:
         self.store, self.reranker, self.within = store, reranker, tuple(within)
         self._indexes = indexes
         everything = indexes.names.versions
+        names, chosen = {version.document for version in everything}, set[str]()
         for pattern in within:
-            if not any(matches(version.document, pattern) for version in everything):
+            chosen |= (found := matching(names, pattern))
+            if not found:
                 raise NotFoundError(f"No readable document matches {pattern!r}. `quoth docs` lists the names.")
-        self.versions = [v for v in everything if not within or any(matches(v.document, p) for p in within)]
+        self.versions = [v for v in everything if not within or v.document in chosen]
         self._by_reading = {version.reading: version for version in reversed(self.versions)}
         self.rarity = cache(lambda word: max(map(indexes.keywords.rarity, terms(word)), default=0.02))
         self.term_rarity = cache(indexes.keywords.rarity)

@@ -52,17 +52,25 @@ def test_within_fills_the_top_k_from_those_documents(sample_library):
         sample_library.search(ROOF, within="nothing*")
 
 
+def test_an_exact_name_means_that_document_alone(library):
+    upload(library, lease="The rent is 5.", **{"old/lease": "The rent is 4."})
+    assert [passage.document for passage in library.search("rent", within="lease.txt")] == ["lease.txt"]
+    assert [passage.document for passage in library.search("rent", within="old")] == ["old/lease.txt"]
+
+
 @pytest.mark.parametrize(
     ("question", "document"),
     [
         ("What was Best Buy's revenue in FY22?", "BESTBUY_2022.txt"),
         ("bestbuy revenue 2021", "BESTBUY_2021.txt"),
+        ("AMEX revenue", "AMERICANEXPRESS_2022.txt"),
+        ("P&G revenue", "Procter_Gamble.txt"),
         ("Acme revenue", "Acme_2022.txt"),
         ("revenue under TOSv3", "TOS-3.txt"),
     ],
 )
 def test_a_named_party_year_or_version_goes_first(library, question, document):
-    names = ["Acme_2022", "BESTBUY_2021", "BESTBUY_2022", "TOS-2", "TOS-3"]
+    names = ["Acme_2022", "AMERICANEXPRESS_2022", "Procter_Gamble", "BESTBUY_2021", "BESTBUY_2022", "TOS-2", "TOS-3"]
     upload(library, **{name: f"Our revenue was {700 + n} million." for n, name in enumerate(names)})
     assert library.search(question)[0].document == document
 
