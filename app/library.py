@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from ..audit.answers import Answers
 from ..audit.auditing import Audit
 from ..core.errors import NotFoundError, ReadError, UsageError
-from ..core.records import Answer, Claim, Document, DocumentText, FileReport, Mode, Passage, Progress
+from ..core.records import Answer, Claim, Document, DocumentText, FileReport, Mode, Passage
 from ..core.settings import load_settings
 from ..grounding.answering import Answering, Models
 from ..grounding.checker.checker import Checker

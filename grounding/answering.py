@@ -73,7 +73,7 @@ class Answering:
         writing = self._mode != "quote" and decision.english
         if decision.chance < (self._profile if writing else SMALL).gate:
             return NOT_THERE
-        picks = [replace(pick, evidence=pick.evidence.with_list or pick.evidence) for pick in decision.picks]
+        picks = decision.whole_picks
         self._evidence = self._select(picks)
         if writing and not self._write_and_check(question):
             return NOT_THERE
@@ -85,7 +85,7 @@ class Answering:
             self._progress(Progress("Checking"))
             claims = repair.with_conflicts(claims, decision.opponents, using.checker)
             if carried and not any(claim.conflicts or "=" in claim.text for claim in claims):
-                claims += calculated(question, carried)
+                claims = _with_working(claims, calculated(question, carried))
         self._checked.claims = repair.with_exceptions(claims, self._evidence)
         for claim in self._checked.claims:
             self._progress(Progress("Checked", claim=claim))
@@ -122,12 +122,13 @@ class Answering:
         """False if a writer that is trusted to know has declined."""
         using, profile = self._using, self._profile
         shown, room = [], profile.evidence_characters
-        for evidence in self._evidence:
-            if len(evidence.shown) <= room and (profile.trusted or len(shown) < profile.claims):
+        for evidence in self._evidence if profile.trusted else self._evidence[: profile.claims]:
+            # A small writer drops a list's items and a table's units.
+            if len(evidence.shown) <= room and (profile.trusted or evidence.is_prose):
                 shown.append(evidence)
                 room -= len(evidence.shown)
         if not shown:
-            self._notes.append("The evidence is too long for this writer, so it is quoted.")
+            self._notes.append("Quoted rather than written: this writer is not given tables, lists or long text.")
             return True
         # The numbers in the writer's reply count into the recorded evidence.
         self._evidence = [*shown, *(evidence for evidence in self._evidence if evidence not in shown)]
@@ -194,6 +195,12 @@ class Answering:
             "The list goes on beyond the quote": cut,
         }
         return [f"{caution}: {', '.join(sorted(documents))}." for caution, documents in cautions.items() if documents]
+
+
+def _with_working(claims: list[Claim], working: list[Claim]) -> list[Claim]:
+    """A calculation settles which of the likely statements matter."""
+    used = {citation for claim in working for citation in claim.citations}
+    return [claim for claim in claims if not working or used.intersection(claim.citations)] + working
 
 
 def _vote(drafts: Sequence[Checked]) -> tuple[Checked, int]:

@@ -46,10 +46,11 @@ def calculated(question: str, picks: Sequence[Candidate]) -> list[Claim]:
     if working is None:
         return []
     citations = tuple(dict.fromkeys(operand.source.evidence.citation for operand in operands))
+    text = without_markers(operands[0].source.evidence.captioned(working.removesuffix("."))) + "."
     reason = "computed from the cited figures"
     return [
         Claim(
-            text=without_markers(working),
+            text=text,
             verdict="supported",
             score=1,
             reason=reason,

@@ -10,7 +10,7 @@ from ..index.names import readable
 from ..index.search import Hit
 from ..index.texts import Texts
 from .checker.records import Source
-from .checker.rows import Cell, cells_of, spell_row
+from .checker.rows import Cell, cells_of, spell_row, with_captions
 
 _POINTS_BACK = re.compile(
     r"(?:[^,]{0,50}, )?(?:he|she|it|they|this|that|these|those|such|his|her|its|their|both|the (?:latter|former))\b",
@@ -53,6 +53,19 @@ class Evidence:
         if self.kind == "row":
             return spell_row(self.citation.quote, self._context("header"))
         return " ".join([*self._context("lead_in"), *self.citation.quote.split("\n")])
+
+    def captioned(self, text: str) -> str:
+        """A figure from a table is never given without the table's units."""
+        return with_captions(text, Source.of(self.citation).context) if self.kind == "row" else text
+
+    @property
+    def is_prose(self) -> bool:
+        """Not a row, nor a whole list."""
+        return self.kind != "row" and "\n" not in self.citation.quote
+
+    def holds(self, other: "Evidence") -> bool:
+        own, inner = self.citation, other.citation
+        return own.version == inner.version and own.start <= inner.start and inner.end <= own.end
 
     @property
     def cells(self) -> list[Cell]:

@@ -50,6 +50,19 @@ class Decision:
             and candidate.signals["named"] >= min(best["named"], 0)
         ]
 
+    @property
+    def whole_picks(self) -> list[Candidate]:
+        """A lead-in brings its list. So does an item, if the question is about the lead-in rather than the item."""
+        lists = [(c.evidence.with_list, c.signals.get("covered", 0)) for c in self.ranked if c.evidence.with_list]
+        widened = []
+        for pick in self.picks:
+            about = pick.signals.get("covered", 1)
+            leading = (whole for whole, covered in lists if whole.holds(pick.evidence) and covered >= about)
+            whole = pick.evidence.with_list or next(leading, None)
+            widened.append(replace(pick, evidence=whole, extract="") if whole else pick)
+        distinct = _each_once(widened)
+        return [p for p in distinct if not any(o is not p and o.evidence.holds(p.evidence) for o in distinct)]
+
     def joined(self, parts: Sequence["Decision"], *, each_needed: bool) -> "Decision":
         """With the best statement for each part of the question, or for each follow-up search that found one."""
         parts = [part for part in parts if part.english and part.picks and (each_needed or part.chance >= 0.5)]

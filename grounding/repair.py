@@ -28,7 +28,7 @@ class Checked:
 def quoted(evidence: Evidence) -> Claim:
     """The source's own words, which code has cut from it and joined to their lead-in or headers."""
     return Claim(
-        text=without_markers(evidence.statement),
+        text=without_markers(evidence.captioned(evidence.statement)),
         verdict="supported",
         score=1.0,
         reason="the claim quotes the source",
@@ -82,13 +82,24 @@ def complete(claims: Sequence[Claim], needed: Sequence[Candidate]) -> list[Claim
     result = list(claims)
     for candidate in needed:
         citation = candidate.evidence.citation
-        said = set(terms(" ".join(claim.text for claim in result if citation in claim.citations)))
-        wanted = set(terms(candidate.extract or candidate.evidence.statement))
-        if not said or len(wanted & said) < len(wanted) * (1 if candidate.extract else _MOSTLY):
+        if not any(_carries(claim, candidate) for claim in result):
             place = next((i for i, claim in enumerate(result) if claim.citations == (citation,)), len(result))
             result = [claim for claim in result if claim.citations != (citation,)]
             result.insert(place, quoted(candidate.evidence))
     return result
+
+
+def _carries(claim: Claim, candidate: Candidate) -> bool:
+    citation, said = candidate.evidence.citation, set(terms(claim.text))
+    whole, answer = set(terms(candidate.evidence.statement)), set(terms(candidate.extract))
+    if citation not in claim.citations:  # It may have come in as the antecedent of the claim's own source.
+        before = [
+            s for c in claim.citations if c.version == citation.version for s in c.context if s.start == citation.start
+        ]
+        return bool(before) and whole <= said
+    if answer and len(said - answer) > 1:  # A bare name passes any check, and states nothing.
+        return answer <= said
+    return len(whole & said) >= len(whole) * _MOSTLY
 
 
 def with_exceptions(claims: Sequence[Claim], evidence: Sequence[Evidence]) -> list[Claim]:

@@ -59,8 +59,8 @@ _STATEMENTS = {
 }
 # A sentence on how to reply, which no document would match.
 _DIRECTION = re.compile(
-    r"(?:please |now )?(?:answer|round|respond|assume|approach|(?:give|provide) (?:a|your) (?:response|answer)|base your"
-    r"|you are|be (?:brief|concise)|cite|keep it)\b[^?:]*$"
+    r"(?:please |now )?(?:answer|round|respond|assume|approach|(?:give|provide) (?:a|your) (?:response|answer)"
+    r"|base your|you are|be (?:brief|concise)|cite|keep it)\b[^?:]*$"
     r"|if\b.*\b(?:say|state|explain) (?:so|that|why)\b",
     re.IGNORECASE,
 )

@@ -7,7 +7,7 @@ from ...core.language import is_english
 from .claims import unmarked
 from .evidence import Sentence
 from .records import Judgement, Source
-from .rows import is_row, spell_row
+from .rows import is_row, spell_row, with_captions
 from .wording import governs
 
 _MARKS = str.maketrans("‘’“”", "''\"\"")
@@ -21,6 +21,8 @@ def quoted(claim: str, sources: Sequence[Source], sentences: Sequence[Sentence])
         lead_ins = tuple(text for role, text in source.context if role == "lead_in")
         headers = tuple(text for role, text in source.context if role == "header")
         whole = Sentence(index, 0, len(source.text), source.text, lead_ins, headers=headers)
+        if is_row(source.text) and wanted == _plain(with_captions(spell_row(source.text, headers), source.context)):
+            return Judgement("supported", 1.0, "the claim quotes the source", source.text, ((index, 0, whole.end),))
         # The windows of a long sentence share its start, and it is compared once.
         for sentence in (whole, *{one.start: one for one in sentences if one.source == index}.values()):
             if wanted in _forms(sentence):

@@ -1,5 +1,6 @@
 """Table rows: their cells, and how they read once each cell is put beside its header."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -54,3 +55,10 @@ def spell_row(row: str, headers: Sequence[str]) -> str:
     # A figure in the first column, such as a year or an id, means little without its header.
     label = first.text if any(map(str.isalpha, first.text)) or not first.text else str(first)
     return " — ".join(filter(None, [label, "; ".join(str(cell) for cell in rest if cell.text)]))
+
+
+def with_captions(text: str, context: Sequence[tuple[str, str]]) -> str:
+    """What a row says, followed by its table's section and captions, which give its units and period."""
+    captions = [quote.rstrip(":") for role, quote in context if role in ("lead_in", "caption")]
+    captions = [quote[1:-1] if re.fullmatch(r"\([^()]*\)", quote) else quote for quote in captions]
+    return f"{text} ({'; '.join(captions)})" if captions else text
