@@ -7,11 +7,11 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from ..audit.answers import Answers
-from ..audit.auditing import Audit
 from ..core.errors import NotFoundError, ReadError, UsageError
 from ..core.records import Answer, Claim, Document, DocumentText, FileReport, Mode, Passage
 from ..core.settings import load_settings
@@ -33,6 +33,8 @@ from ..ingest.sync import Sync, cut_again, read_one
 if TYPE_CHECKING:
     from llama_index.core.llms import LLM
     from llama_index.core.schema import Document as LlamaDocument
+
+    from ..audit.auditing import Audit
 
 PathLike = str | os.PathLike[str]
 Patterns = str | Sequence[str]
@@ -56,7 +58,6 @@ class Library:
         self.folder = used.library.expanduser().resolve()
         self.store = Store(self.folder, Embedder(used.embedder, used.device))
         self._answers = Answers(self.store.database)
-        self.audit = Audit(self.store, self._answers)
         self._reranker = Reranker(used.reranker, used.device)
         self._models = Models(
             used, Extractor(used.extractor, used.device), Checker(used.checker, used.device), Writer(used, llm)
@@ -75,7 +76,7 @@ class Library:
         on_file: Callable[[FileReport], None] = _silent,
     ) -> list[FileReport]:
         """Bring the library into step with files and folders, or add LlamaIndex documents. A bad file fails alone."""
-        items = [i for source in sources for i in (source if _is_many(source) else [source])]  # type: ignore[union-attr]
+        items = [item for source in sources for item in _each(source)]
         if "" in items:
             raise UsageError("A path is empty. To ingest the working folder, name it: '.'")
         paths = [Path(item).expanduser() for item in items if isinstance(item, str | os.PathLike)]
@@ -229,6 +230,13 @@ class Library:
 
     # Audit
 
+    @cached_property
+    def audit(self) -> "Audit":
+        """Reviews, rechecks, page views and exports."""
+        from ..audit.auditing import Audit
+
+        return Audit(self.store, self._answers)
+
     def answers(self, *ids: str, last: int | None = None) -> list[Answer]:
         """Saved answers and draft reports, oldest first: those named, or the last few, or all."""
         return self._answers.listing(ids, last=last)
@@ -269,8 +277,10 @@ class Library:
             return Answering(self._models, search, mode, progress).run(asked, whole)
 
 
-def _is_many(source: object) -> bool:
-    return isinstance(source, Iterable) and not isinstance(source, str) and not hasattr(source, "get_content")
+def _each(source: Any) -> list[Any]:
+    """A string and a LlamaIndex Document can both be iterated, but are one source."""
+    is_many = isinstance(source, Iterable) and not isinstance(source, str) and not hasattr(source, "get_content")
+    return list(source) if is_many else [source]
 
 
 def _listed(texts: Patterns) -> Sequence[str]:

@@ -25,7 +25,7 @@ from ..core.models import Model
 
 Finish = Literal["stop", "length", "loop"]
 
-_COMPACT = {"whitespace_flexible": False, "item_separator": ",", "key_separator": ":"}
+_COMPACT: Any = {"whitespace_flexible": False, "item_separator": ",", "key_separator": ":"}
 # How many tokens to guess after a match of 1, 2 and 3 tokens.
 _GUESSES = (6, 12, 24)
 _LOOP_TOKENS = 48

@@ -82,13 +82,11 @@ def _judged(stated: Stated, draft: str, using: Models, search: Search) -> Claim:
     if not own:
         return Claim(text=stated.text, verdict="unsupported", score=0, reason="the documents hold nothing on this")
     best = min(own, key=lambda claim: (_BEST_FIRST.index(claim.verdict), -claim.score))
-    if best.verdict != "supported" and len(own) > 1 and not named:
+    if best.verdict in ("partial", "unsupported") and len(own) > 1 and not named:
         # No one document may say it all.
         together = [evidence for group in groups for evidence in group[:2]]
         [joint] = using.checker.check([Pair(text, tuple(evidence.source for evidence in together))])
-        best = (
-            as_claim(text, together, joint) if joint.verdict == "supported" != best.verdict != "contradicted" else best
-        )
+        best = as_claim(text, together, joint) if joint.verdict == "supported" else best
     opposite = "contradicted" if best.verdict == "supported" else "supported"
     others = [claim for claim, _ in found if claim.verdict == opposite]
     reason = best.reason

@@ -34,7 +34,7 @@ def identities(settings: Settings, *jobs: str) -> dict[str, str]:
 def searched(search: Search, queries: Sequence[str]) -> Searched:
     """What was searched, and what in it could not be read."""
     incomplete = search.store.documents.listing(incomplete=True)
-    names = {document.document for document in (*incomplete, *search.versions)}
+    names = {d.document for d in incomplete} | {version.document for version in search.versions}
     chosen = set[str]().union(*(matching(names, pattern) for pattern in search.within))
     unread = [
         Unread(document=d.document, pages=d.unread_pages, reason="; ".join(filter(None, (d.error, *d.warnings))))

@@ -74,7 +74,8 @@ class Writer:
             if self._settings.server:
                 from .server import server_llm
 
-                return server_llm(self._settings)
+                served: LLM = server_llm(self._settings)
+                return served
             from .local import LocalLLM
 
             return LocalLLM(model=writer_name(self._settings), device=self._settings.device)

@@ -5,13 +5,13 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any
 
 from ..core import models
 from .passages import Indexed
+
+if TYPE_CHECKING:
+    from .vectors import Floats
 
 _CONTEXT_TOKENS = 64
 
@@ -56,7 +56,7 @@ class Embedder:
         """The most that a passage may hold, which leaves room for its context."""
         return min(self.window, 256) * 25 // 32
 
-    def passages(self, passages: Sequence[Indexed]) -> NDArray[np.float32]:
+    def passages(self, passages: Sequence[Indexed]) -> "Floats":
         """Each passage is read whole. Its context gets the room that is left, innermost first."""
         model = self._model
         bodies = models.tokenize(model, [passage.text for passage in passages])
@@ -69,19 +69,21 @@ class Embedder:
             inputs.append([*prefix, *(context["input_ids"][1:-1][-room:] if room > 0 else ()), *text])
         return self._embed(inputs)
 
-    def question(self, question: str) -> NDArray[np.float32]:
+    def question(self, question: str) -> "Floats":
         """The mean over its windows, if it is longer than one."""
         first, *ids, last = models.tokenize(self._model, [self._prefixes[0] + question])[0]["input_ids"]
         step = self.window - 2
         windows = [[first, *ids[start : start + step], last] for start in range(0, max(1, len(ids)), step)]
-        mean: NDArray[np.float32] = self._embed(windows).mean(axis=0)
+        mean: Floats = self._embed(windows).mean(axis=0)
         return mean
 
     @property
     def _model(self) -> models.Model:
         return models.load(self.name, "SentenceTransformer", self._device)
 
-    def _embed(self, inputs: list[list[int]]) -> NDArray[np.float32]:
+    def _embed(self, inputs: list[list[int]]) -> "Floats":
+        import numpy as np
+
         model = self._model
         rows = models.run(
             model,
@@ -89,5 +91,5 @@ class Embedder:
             lambda batch: list(model.module(batch)["sentence_embedding"].float().cpu().numpy()),
         )
         vectors = np.stack(rows)
-        unit: NDArray[np.float32] = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        unit: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
         return unit
