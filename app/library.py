@@ -15,14 +15,9 @@ from ..audit.answers import Answers
 from ..core.errors import NotFoundError, ReadError, UsageError
 from ..core.records import Answer, Claim, Document, DocumentText, FileReport, Mode, Passage
 from ..core.settings import load_settings
-from ..grounding.answering import Answering, Models
-from ..grounding.checker.checker import Checker
 from ..grounding.checker.records import Pair, Source
-from ..grounding.drafts import check_draft
-from ..grounding.extractor import Extractor
 from ..grounding.followups import standalone
 from ..grounding.recording import tidy_question
-from ..grounding.writer import Writer
 from ..index.embedder import Embedder
 from ..index.reranker import Reranker
 from ..index.search import Search
@@ -35,6 +30,7 @@ if TYPE_CHECKING:
     from llama_index.core.schema import Document as LlamaDocument
 
     from ..audit.auditing import Audit
+    from ..grounding.answering import Models
 
 PathLike = str | os.PathLike[str]
 Patterns = str | Sequence[str]
@@ -59,9 +55,7 @@ class Library:
         self.store = Store(self.folder, Embedder(used.embedder, used.device))
         self._answers = Answers(self.store.database)
         self._reranker = Reranker(used.reranker, used.device)
-        self._models = Models(
-            used, Extractor(used.extractor, used.device), Checker(used.checker, used.device), Writer(used, llm)
-        )
+        self._llm = llm
 
     def __repr__(self) -> str:
         return f"Library({str(self.folder)!r})"
@@ -214,6 +208,8 @@ class Library:
         self, name: str, data: bytes, *, within: Patterns = (), password: str | None = None, progress: Report = _silent
     ) -> Answer:
         """`check`, for the content of a file in any format that can be ingested."""
+        from ..grounding.drafts import check_draft
+
         with _naming(name):
             reading = read_one(name, data, password)
         with self._searching(within) as search:
@@ -240,6 +236,13 @@ class Library:
     def answers(self, *ids: str, last: int | None = None) -> list[Answer]:
         """Saved answers and draft reports, oldest first: those named, or the last few, or all."""
         return self._answers.listing(ids, last=last)
+
+    @cached_property
+    def _models(self) -> "Models":
+        """The pipeline is imported on first use, which keeps `import` and listing quick."""
+        from ..grounding.answering import Models
+
+        return Models.of(self.settings, self._llm)
 
     def _sync(
         self,
@@ -268,6 +271,8 @@ class Library:
             yield Search(self.store, indexes, self._reranker, _listed(within))
 
     def _answer(self, question: str, mode: Mode, within: Patterns, follows: str | None, progress: Report) -> Answer:
+        from ..grounding.answering import Answering
+
         if mode not in get_args(Mode):
             raise UsageError(f"The mode is {mode!r}, and must be one of {', '.join(get_args(Mode))}.")
         asked = whole = tidy_question(question)

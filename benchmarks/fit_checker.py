@@ -17,7 +17,7 @@ from checker_sets import FOLDS, Example, Opinions, read_set
 from sklearn.linear_model import LogisticRegression
 
 from quoth.core import models
-from quoth.grounding.checker.calibration import FILE_NAME, Calibration, features, fingerprint
+from quoth.grounding.checker.calibration import FILE_NAME, Calibration, features
 from quoth.grounding.checker.case import prepare
 from quoth.grounding.checker.checker import Checker
 from quoth.grounding.checker.claims import parts_of, unmarked
@@ -143,7 +143,11 @@ def main() -> None:
     threshold = lowest_threshold(fitter.across_folds(examples, fits, 0.5), args.false_accepts)
     folder, names = models.fetch(args.model), sorted({example.set for example in examples if example.fittable})
     final = replace(
-        fitter.fit(), model=args.model, fingerprint=fingerprint(folder), fitted_on=", ".join(names), threshold=threshold
+        fitter.fit(),
+        model=args.model,
+        fingerprint=models.fingerprint(folder),
+        fitted_on=", ".join(names),
+        threshold=threshold,
     )
     output = args.output or folder / FILE_NAME
     output.write_text(json.dumps(asdict(final)) + "\n")

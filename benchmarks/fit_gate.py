@@ -1,14 +1,11 @@
 """Fits the weights in grounding/gate.json, and reports how they do on groups of questions left out of the fit.
 
-    python benchmarks/fit_gate.py SET... [-n 200] [--libraries DIR] [--write]
+    python benchmarks/fit_gate.py SET... [-n 200] [--libraries DIR]
 
 Each SET is a folder with docs/ and questions.jsonl, in the format of `quoth eval`.
 """
 
-import argparse
 import json
-import random
-import tempfile
 import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -16,18 +13,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from labelled_sets import for_each_set, searching
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from quoth import Library
 from quoth.app.evaluation.scoring import Labelled
 from quoth.core.settings import Settings
 from quoth.grounding import gate
 from quoth.grounding.extractor import Extractor
 from quoth.grounding.profiles import SMALL
 from quoth.grounding.signals import Candidate, Signals
-from quoth.index.reranker import Reranker
-from quoth.index.search import Search
 
 FOLDS = 5
 RANKING_PENALTY = 8.0
@@ -53,14 +48,8 @@ class Case(NamedTuple):
 
 
 def collect(folder: Path, libraries: Path, each: int) -> list[Case]:
-    library = Library(libraries / folder.name)
-    library.ingest(folder / "docs")
-    labels = [Labelled.of(json.loads(line)) for line in (folder / "questions.jsonl").read_bytes().splitlines()]
-    labels = random.Random(0).sample(labels, len(labels))
-    chosen = [label for kind in (False, True) for label in [x for x in labels if x.answerable == kind][:each]]
-    extractor, cases = Extractor(library.settings.extractor), []
-    with library.store.searching() as indexes:
-        search = Search(library.store, indexes, Reranker(library.settings.reranker))
+    extractor, cases = Extractor(Settings().extractor), []
+    with searching(folder, libraries, each) as (search, chosen):
         for label in chosen:
             decision = gate.decide_on(label.question, search.find(label.question, SMALL.passages), search, extractor)
             if decision.english and decision.ranked:
@@ -148,19 +137,10 @@ def write(cases: Sequence[Case], path: Path) -> None:
     path.write_text(json.dumps(fitted, indent=1) + "\n")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("sets", type=Path, nargs="+")
-    parser.add_argument("-n", type=int, default=200, help="the most answerable, and unanswerable, questions of a set")
-    parser.add_argument("--libraries", type=Path, help="keep the libraries here, to save ingesting again")
-    parser.add_argument("--write", action="store_true", help="replace grounding/gate.json")
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        cases = [case for folder in args.sets for case in collect(folder, args.libraries or Path(scratch), args.n)]
-    report(held_out(cases))
-    if args.write:
-        write(cases, Path(gate.__file__).with_name("gate.json"))
-
-
 if __name__ == "__main__":
-    main()
+    collected = [case for cases in for_each_set(__doc__, collect, each=200) for case in cases]
+    tested = held_out(collected)
+    for heading, least in {"Without the gate": 0.0, "With it": SMALL.gate}.items():
+        print(heading)
+        report(tested, least)
+    write(collected, Path(gate.__file__).with_name("gate.json"))

@@ -84,13 +84,16 @@ def _is_whole(folder: Path) -> bool:
 
 def revision_of(folder: Path) -> str:
     """The hub's commit, which names the folder of a download; for any other folder, a hash of the weights."""
-    if folder.parent.name == "snapshots":
-        return folder.name
+    return folder.name if folder.parent.name == "snapshots" else fingerprint(folder)[:40]
+
+
+def fingerprint(folder: Path) -> str:
+    """Names the weights themselves, so that a copy has the same name and a retrained model another."""
     digest = hashlib.sha256()
     for path in sorted(folder.glob("*.safetensors")):
         with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:40]
+    return digest.hexdigest()
 
 
 @cache

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from ..core import models
 from ..core.database import now
@@ -17,10 +18,15 @@ from .checker.checker import Checker
 from .evidence import Evidence
 from .extractor import Extractor
 from .gate import Decision, decide
+from .hops import with_second_hop
+from .premises import refuted_premise
 from .profiles import SMALL
 from .repair import Checked
 from .signals import Candidate
 from .writer import Writer
+
+if TYPE_CHECKING:
+    from llama_index.core.llms import LLM
 
 NOT_THERE = "not in the documents"
 NOT_CONFIRMED = "found but not confirmed"
@@ -35,6 +41,14 @@ class Models:
     extractor: Extractor
     checker: Checker
     writer: Writer
+
+    @classmethod
+    def of(cls, settings: Settings, llm: "LLM | None") -> "Models":
+        """Nothing is loaded until it is used."""
+        device = settings.device
+        return cls(
+            settings, Extractor(settings.extractor, device), Checker(settings.checker, device), Writer(settings, llm)
+        )
 
 
 class Answering:
@@ -71,6 +85,10 @@ class Answering:
         self._find_and_decide(question)
         decision = self._decision
         writing = self._mode != "quote" and decision.english
+        if refuted := refuted_premise(question, decision, using.checker):
+            self._checked.withheld = [refuted]
+            self._notes.append(f"{refuted.citations[0].document} contradicts what the question assumes.")
+            return NOT_THERE
         if decision.chance < (self._profile if writing else SMALL).gate:
             return NOT_THERE
         picks = decision.whole_picks
@@ -108,11 +126,18 @@ class Answering:
         self._models |= recording.identities(using.settings, "reranker", "extractor", "checker")
         if self._mode == "thorough" and self._decision.ranked:
             self._progress(Progress("Searching further"))
-            self._models["writer"] = using.writer.identity
-            found = [candidate.evidence.shown for candidate in self._decision.ranked[:3]]
-            self._queries = list(dict.fromkeys([question, *using.writer.plan(question, found, self._raw)]))
-            further = [decide(query, search.find(query, 3), search, using.extractor) for query in self._queries[1:]]
-            self._decision = self._decision.joined(further, each_needed=False)
+            self._decision = self._search_further(question, self._decision)
+
+    def _search_further(self, question: str, first: Decision) -> Decision:
+        """Follow a name in the evidence to its own document or else make the searches that the writer plans."""
+        using, search = self._using, self._search
+        if (chained := with_second_hop(question, first, self._hits, search, using.extractor)) is not first:
+            return chained
+        self._models["writer"] = using.writer.identity
+        found = [candidate.evidence.shown for candidate in first.ranked[:3]]
+        self._queries = list(dict.fromkeys([question, *using.writer.plan(question, found, self._raw)]))
+        further = [decide(query, search.find(query, 3), search, using.extractor) for query in self._queries[1:]]
+        return first.joined(further, each_needed=False)
 
     def _select(self, picks: Sequence[Candidate]) -> list[Evidence]:
         further = (candidate.evidence for candidate in self._decision.ranked[: self._profile.further_statements])

@@ -37,6 +37,7 @@ class Decision:
     ranked: tuple[Candidate, ...] = ()
     planted: tuple[Evidence, ...] = ()
     english: bool = True
+    compares: bool = False
 
     @property
     def opponents(self) -> list[Evidence]:
@@ -60,16 +61,16 @@ class Decision:
             leading = (whole for whole, covered in lists if whole.holds(pick.evidence) and covered >= about)
             whole = pick.evidence.with_list or next(leading, None)
             widened.append(replace(pick, evidence=whole, extract="") if whole else pick)
-        distinct = _each_once(widened)
+        distinct = each_once(widened)
         return [p for p in distinct if not any(o is not p and o.evidence.holds(p.evidence) for o in distinct)]
 
     def joined(self, parts: Sequence["Decision"], *, each_needed: bool) -> "Decision":
         """With the best statement for each part of the question, or for each follow-up search that found one."""
         parts = [part for part in parts if part.english and part.picks and (each_needed or part.chance >= 0.5)]
         added = [part.picks[0] for part in parts]
-        picks = _each_once([*added, self.picks[0]] if each_needed else [self.picks[0], *added, *self.picks[1:]])
+        picks = each_once([*added, self.picks[0]] if each_needed else [*self.picks, *added])
         together = min(part.chance for part in parts) if len(parts) > 1 else 0
-        return replace(self, chance=max(self.chance, together), picks=picks, ranked=_each_once([*self.ranked, *added]))
+        return replace(self, chance=max(self.chance, together), picks=picks, ranked=each_once([*self.ranked, *added]))
 
 
 def decide(question: str, hits: Sequence[Hit], search: Search, extractor: Extractor) -> Decision:
@@ -89,7 +90,7 @@ def decide(question: str, hits: Sequence[Hit], search: Search, extractor: Extrac
         asked, narrowed = without(question, others - side.words - side.numbers), search.only(side.versions)
         return decide_on(asked, narrowed.find(asked, 2), narrowed, extractor)
 
-    return whole.joined(list(map(one_side, sides)), each_needed=True)
+    return replace(whole.joined(list(map(one_side, sides)), each_needed=True), compares=True)
 
 
 def decide_on(question: str, hits: Sequence[Hit], search: Search, extractor: Extractor) -> Decision:
@@ -166,7 +167,7 @@ def _sum(weights: Signals, signals: Signals) -> float:
     return sum(weight * signals[name] for name, weight in weights.items())
 
 
-def _each_once(candidates: Iterable[Candidate]) -> tuple[Candidate, ...]:
+def each_once(candidates: Iterable[Candidate]) -> tuple[Candidate, ...]:
     first: dict[object, Candidate] = {}
     for candidate in candidates:
         first.setdefault(candidate.evidence.citation, candidate)

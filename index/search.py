@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 from ..core.errors import NotFoundError
 from ..core.language import is_english
@@ -107,6 +107,15 @@ class Search:
         parts = [hit for query in related for hit in self._statement(question, query, hits[0], namings)] if hits else []
         kept = list({hit.id: hit for hit in (*hits[:2], *leads, *parts, *linked, *_spread(hits))}.values())[:k]
         return [replace(hit, passage=replace(hit.passage, score=round(hit.score, 3))) for hit in _ranked(kept)]
+
+    def linked(self, question: str, source: Hit, said: str, found: Sequence[Hit]) -> list[Hit]:
+        """The best passage of each other document that `said` mentions, then the found ones that mention its source."""
+        mentions = partial(self._indexes.names.mentioned, rarity=self.rarity)
+        rest = without(question, words(said)) or question
+        readings = [v.reading for v in mentions(said) if v != source.version and v.reading in self._by_reading]
+        best = [key for reading in readings for key in list(self._fused(rest, {reading}, True, _DEPTH))[:1]]
+        back = [hit for hit in found if hit.version != source.version and source.version in mentions(hit.passage.quote)]
+        return list({hit.id: hit for hit in (*self._hits(dict.fromkeys(best, 0.0), ()), *back)}.values())
 
     def _fused(self, query: str, readings: Collection[int] | None, english: bool, depth: int) -> dict[int, float]:
         """Reciprocal rank fusion, best first, scaled so that first place in both lists is 1."""

@@ -44,6 +44,8 @@ def show_answer(answer: Answer) -> None:
             show_citation(f"[{number}]", citation)
     for claim in answer.withheld:
         say(f"Withheld as {claim.verdict}: {claim.text} ({claim.reason})", colour="yellow")
+        for citation in claim.citations:
+            show_citation("  Source:", citation, longest=_PREVIEW)
     show_remarks(answer)
 
 

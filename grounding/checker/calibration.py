@@ -1,6 +1,5 @@
 """Turns a model's opinion and the overlap of words into a probability of support."""
 
-import hashlib
 import json
 import math
 from collections.abc import Mapping
@@ -10,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ...core.errors import ModelError
+from ...core.models import fingerprint
 from .entailment import Opinion
 
 # Beside a model's weights, this file holds its calibration. Those that ship are the JSON files of this package.
@@ -43,15 +43,6 @@ class Calibration:
 def features(opinion: Opinion, overlap: Mapping[str, float]) -> dict[str, float]:
     odds = opinion.entailment
     return {"entailment": odds, "entailment, capped": math.tanh(odds), "conflict": opinion.conflict, **overlap}
-
-
-def fingerprint(folder: Path) -> str:
-    """Names the weights themselves, so that a copy keeps its calibration and a retrained model loses it."""
-    digest = hashlib.sha256()
-    for path in sorted(folder.glob("*.safetensors")):
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
 
 
 def calibration_for(folder: Path) -> Calibration:

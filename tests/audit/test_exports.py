@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import shutil
 from pathlib import Path
 
 import jsonschema
@@ -191,12 +190,10 @@ def test_locked_pages_are_accounted_for(filled, saved, kind):
 
 
 def test_html_runs_nothing_fetches_nothing_and_fits_a_phone(filled, tmp_path):
-    from playwright.sync_api import sync_playwright
+    from serving import chromium
 
     (path := tmp_path / "report.html").write_bytes(filled[0].audit.export("html"))
-    flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+    with chromium() as browser:
         page, events = browser.new_page(viewport={"width": 360, "height": 700}), []
         page.on("request", lambda request: request.url.startswith("data:") or events.append(request.url))
         page.on("console", lambda message: events.append(message.text))

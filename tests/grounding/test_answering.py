@@ -43,6 +43,20 @@ def test_a_plain_answer_in_a_one_line_library_is_given(library, note, question):
     assert library.ask(question, "quote").text == f"{note} [1]"
 
 
+@pytest.mark.parametrize(
+    ("question", "source"),
+    [("Why is the rent £5,000 a month?", "3,200"), ("Why did food waste rise from 9% of production?", "fell")],
+)
+def test_a_premise_that_the_documents_contradict_is_shown_with_its_citation(sample_library, question, source):
+    answer = sample_library.ask(question, "quote")
+    [premise] = answer.withheld
+    assert (answer.status, premise.verdict) == ("unknown", "contradicted") and source in premise.citations[0].quote
+
+
+def test_a_true_premise_stands(sample_library):
+    assert "conference centre" in sample_library.ask("Why did catering decline?", "quote").text
+
+
 def test_an_empty_library_does_not_know(library):
     answer = library.ask(RENT)
     assert answer.status == "unknown" and "no readable documents" in answer.notes[0]
@@ -84,7 +98,7 @@ def test_a_model_failure_is_an_error_not_ignorance(sample_library):
         ("When may the landlord enter the premises?", ["48 hours", "does not apply in an emergency"]),
         ("What must staff wear in the kitchen?", ["apron", "hair net", "shoes"]),
         ("Can the tenant sublet the premises?", ["must not", "written consent"]),
-        ("What was wholesale revenue in 2025?", ["2025: 243"]),
+        ("What was wholesale revenue in 2025?", ["2025: 243", "in thousands of pounds"]),
         ("How much did shop revenue increase from 2024 to 2025?", ["448 (2025) − 412 (2024) = 36"]),
     ],
 )
@@ -134,6 +148,25 @@ def test_thorough_searches_further_and_lets_checked_drafts_vote(sample_library):
     assert answer.text == "The rent is £3,200 a month. [1]"
     assert answer.searched.queries == (RENT, "When is the rent payable?")
     assert answer.notes[0] == "2 of 5 drafts agreed." and "Draft 3 failed" in answer.notes[1]
+
+
+def test_thorough_follows_a_name_to_a_second_document(library):
+    library.upload(
+        [
+            ("Orla Finch.txt", b"Orla Finch is an engineer who designed the Kestrel Bridge."),
+            ("Kestrel Bridge.txt", b"The Kestrel Bridge is a toll crossing. It opened in 1961."),
+            ("Heron Bridge.txt", b"The Heron Bridge opened in 1974."),
+        ]
+    )
+    answer = ask(
+        library,
+        "When did the bridge that Orla Finch designed open?",
+        *['{"claims":[]}'] * 3,
+        mode="thorough",
+        name="1b",
+    )
+    assert "1961" in answer.text and "1974" not in answer.text
+    assert {citation.document for citation in answer.citations} == {"Orla Finch.txt", "Kestrel Bridge.txt"}
 
 
 def test_a_follow_up_is_answered_from_the_documents(sample_library):

@@ -1,12 +1,12 @@
 """Builds PDFs and scans for tests. Places are points from the top left of a letter page."""
 
 import io
-import shutil
 
 import pypdfium2
 from PIL import Image
 from reportlab.lib.utils import ImageReader, simpleSplit
 from reportlab.pdfgen.canvas import Canvas
+from serving import chromium
 
 WIDTH, HEIGHT = 612, 792
 
@@ -102,10 +102,7 @@ def saved(image, kind, **options):
 
 def printed(html):
     """The page as Chromium prints it."""
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    with chromium() as browser:
         page = browser.new_page()
         page.set_content(f"<meta charset=utf-8>{html}")
         return page.pdf(print_background=True, margin=dict.fromkeys(("top", "right", "bottom", "left"), "2cm"))
