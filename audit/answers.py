@@ -106,7 +106,7 @@ def _without(answer: Answer, hashes: set[str]) -> Answer:
         answer,
         claims=claims,
         withheld=withheld,
-        text=answer_text(claims) if answer.text else "",
+        text=answer_text(claims) if answer.text and claims else answer.text,
         draft=draft,
         trace=trace,
         searched=replace(searched, nearest=tuple(span for span in searched.nearest if span.sha256 not in hashes)),

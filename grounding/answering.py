@@ -15,6 +15,7 @@ from ..index.store import Report
 from . import prompts, recording, repair
 from .calculator import calculated
 from .checker.checker import Checker
+from .checker.rows import is_row
 from .evidence import Evidence
 from .extractor import Extractor
 from .gate import Decision, decide
@@ -223,9 +224,10 @@ class Answering:
 
 
 def _with_working(claims: list[Claim], working: list[Claim]) -> list[Claim]:
-    """A calculation settles which of the likely statements matter."""
+    """A calculation settles which of a table's likely rows matter."""
     used = {citation for claim in working for citation in claim.citations}
-    return [claim for claim in claims if not working or used.intersection(claim.citations)] + working
+    idle = [c for c in claims if working and is_row(c.citations[0].quote) and not used.intersection(c.citations)]
+    return [claim for claim in claims if claim not in idle] + working
 
 
 def _vote(drafts: Sequence[Checked]) -> tuple[Checked, int]:

@@ -92,7 +92,7 @@ def find_claims(blocks: Sequence[Block]) -> tuple[list[Stated], int]:
             attributions = (*(Attribution(a.source, text) for a in cited), *_attributions(text))
             claims.append(Stated(text, start, end, attributions))
             plain = next((a.rest for a in attributions if not text.startswith(a.rest[:12])), text)
-            subject = found["subject"] if (found := _SUBJECT.match(plain)) else ""
+            subject = _subject(plain)
     return claims, passed_over
 
 
@@ -131,6 +131,16 @@ def _in_context(sentence: str, block: Block, draft: str, *, first: bool) -> str:
     if item[:1].isupper() and _SUBJECT.match(item):
         lead_ins = [text for text in lead_ins if re.search(r"\b(?:not|never|false|if|unless|alleg\w+|that):?\b", text)]
     return " ".join([*(text.rstrip(":") for text in lead_ins), item])
+
+
+def _subject(sentence: str) -> str:
+    return found["subject"] if (found := _SUBJECT.match(sentence)) else ""
+
+
+def after(antecedent: str, sentence: str) -> str | None:
+    """The sentence with its opening pronoun resolved, or None if it cannot be made to stand alone."""
+    resolved = _resolved(sentence, _subject(antecedent))
+    return None if _PRONOUN.match(resolved) else resolved
 
 
 def _resolved(text: str, subject: str) -> str:

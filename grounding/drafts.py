@@ -89,6 +89,7 @@ def _judged(stated: Stated, draft: str, using: Models, search: Search) -> Claim:
         best = as_claim(text, together, joint) if joint.verdict == "supported" else best
     opposite = "contradicted" if best.verdict == "supported" else "supported"
     others = [claim for claim, _ in found if claim.verdict == opposite]
+    best = _with_exception(best, [evidence for group in groups for evidence in group], draft)
     reason = best.reason
     if others:
         says = f"says otherwise: {others[0].reason}" if opposite == "contradicted" else "does support it"
@@ -96,6 +97,18 @@ def _judged(stated: Stated, draft: str, using: Models, search: Search) -> Claim:
     return replace(
         best, text=stated.text, reason=reason, conflicts=tuple(c for claim in others for c in claim.citations)
     )
+
+
+def _with_exception(claim: Claim, evidence: list[Evidence], draft: str) -> Claim:
+    """A rule is only partly supported if the source's next sentence limits it, and the draft nowhere says so."""
+    for limit in (e.limit for e in evidence if e.limit and e.citation in claim.citations):
+        rules = (citation.quote for citation in claim.citations if citation != limit.citation)
+        added = set(terms(limit.citation.quote)) - set(terms(" ".join(rules)))
+        if claim.verdict == "supported" and len(added.intersection(terms(draft))) < len(added) / 3:
+            reason = f"the source goes on to limit this: “{limit.citation.quote}”"
+            citations = tuple(dict.fromkeys((*claim.citations, limit.citation)))
+            return replace(claim, verdict="partial", score=min(claim.score, 0.5), reason=reason, citations=citations)
+    return claim
 
 
 def _sources(attribution: Attribution, search: Search) -> list[Version]:

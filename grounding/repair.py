@@ -7,6 +7,7 @@ from ..core.records import Claim, without_markers
 from ..index.terms import terms
 from .checker.checker import Checker
 from .checker.records import Judgement, Pair
+from .draft_claims import after
 from .evidence import Evidence
 from .signals import Candidate
 from .writer import Written
@@ -122,7 +123,11 @@ def with_conflicts(claims: Sequence[Claim], opponents: Sequence[Evidence], check
     for place, claim in enumerate(claims):
         own = {citation.sha256 for citation in claim.citations}
         others = [evidence for evidence in opponents if evidence.citation.sha256 not in own][:_MOST_OPPONENTS]
-        for other, judgement in zip(others, checker.check([_pair(claim.text, [e]) for e in others]), strict=True):
+        before = " ".join(span.quote for span in claim.citations[0].context if span.role == "antecedent")
+        # "It opened in 1961" would conflict with anything else that ever opened.
+        if (text := after(before, claim.text)) is None:
+            continue
+        for other, judgement in zip(others, checker.check([_pair(text, [e]) for e in others]), strict=True):
             if judgement.verdict == "contradicted":
                 result[place] = replace(result[place], conflicts=(*result[place].conflicts, other.citation))
                 if not any(other.citation in shown.citations for shown in result):

@@ -94,6 +94,14 @@ def test_clause_numbers_are_not_figures_and_a_caption_gives_scale_and_currency(s
     assert sample_library.check(draft).claims[0].verdict == verdict
 
 
+def test_a_rule_without_its_exception_is_partial(sample_library):
+    rule = "The landlord may enter the premises to inspect them after giving 48 hours' warning."
+    [alone] = sample_library.check(rule).claims
+    assert alone.verdict == "partial" and "emergency" in alone.citations[-1].quote
+    both = sample_library.check(f"{rule} In an emergency the landlord may enter at once.")
+    assert [claim.verdict for claim in both.claims if claim.text == rule] == ["supported"]
+
+
 def test_a_table_in_one_currency_does_not_support_another(sample_library):
     assert sample_library.check("Wholesale revenue was $243 thousand in 2025.").claims[0].verdict != "supported"
 
