@@ -21,7 +21,8 @@ lint: .venv/dev
 browser: .venv/dev
 	@command -v chromium >/dev/null || \
 	if [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release; \
-	then apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium; \
+	then apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
+		chromium fontconfig fonts-dejavu-core fonts-noto-cjk; \
 	else $(BIN)/playwright install chromium; fi
 
 $(BIN)/pip:

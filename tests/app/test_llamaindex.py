@@ -140,3 +140,12 @@ def test_documents_that_share_a_title_are_both_kept(library):
     documents = [Document(text=text, metadata={"title": "Minutes"}) for text in SOURCES[:2]]
     reports = library.ingest(documents, Document(text=SOURCES[2], id_="hours"))
     assert [library.show(report.document).text for report in reports] == SOURCES
+
+
+def test_documents_that_share_only_a_title_stay_apart_and_none_is_added_twice(library):
+    for text in ("Monday's minutes.", "Friday's minutes.", "Friday's minutes."):
+        library.ingest(Document(text=text, metadata={"title": "Minutes"}))
+    assert sorted(library.show(d.document).text for d in library.documents()) == [
+        "Friday's minutes.",
+        "Monday's minutes.",
+    ]

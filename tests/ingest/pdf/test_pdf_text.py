@@ -1,4 +1,6 @@
 import io
+import shutil
+import subprocess
 
 import pytest
 from pdfs import Pdf, printed, prose_pdf, texts
@@ -131,11 +133,18 @@ def test_form_values_stand_by_their_labels():
     assert texts(read_pdf(pdf.data())) == ["Tenant Ada Byron", "☒ Has a pet", "Code"]
 
 
+@pytest.mark.skipif(
+    bool(shutil.which("fc-list")) and not subprocess.check_output(["fc-list", ":lang=ja"]), reason="no Japanese font"
+)
+def test_japanese_printed_by_a_browser_is_joined_without_spaces():
+    sentence = "日本語の文章は行の途中で改行されても空白を入れてはいけません。"
+    assert texts(read_pdf(printed(f'<p style="width:200px">{sentence}</p>'))) == [sentence]
+
+
 def test_a_page_printed_by_a_browser_reads_as_it_was_written():
     paragraphs = [
         "rtl>המחיר הוא 1,250 שקלים (כולל מס) עבור Quoth Pro בשנת 2024.",
         "rtl>لا يجوز للمستأجر تأجير العقار خلال 30 يوما من تاريخ الإخطار.",
-        'ltr style="width:200px">日本語の文章は行の途中で改行されても空白を入れてはいけません。',
         "ltr>The office finds it difficult.",
         'ltr style="letter-spacing:3px">SPACED TITLE',
     ]
