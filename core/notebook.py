@@ -26,10 +26,7 @@ def answer_html(answer: "Answer") -> str:
         conflicts = dict.fromkeys(span for claim in answer.claims for span in claim.conflicts)
         parts += [_source("Says otherwise:", span) for span in conflicts if span not in answer.citations]
     parts += [_claim(claim, "withheld as ") for claim in answer.withheld]
-    remarks = list(answer.notes)
-    for gap in answer.searched.unread:
-        pages = f"pages {', '.join(map(str, gap.pages))}" if gap.pages else ""
-        remarks.append(f"Not read: {gap.document} ({'; '.join(filter(None, (pages, gap.reason)))})")
+    remarks = [*answer.notes, *(f"Not read: {gap.description}" for gap in answer.searched.unread)]
     parts += [_line(remark, f"color:{_COLOURS['partial']}") for remark in remarks]
     # The classes stop MathJax from taking "$5 to $6" for a formula.
     return f'<div class="tex2jax_ignore mathjax_ignore" style="max-width:50em">{"".join(parts)}</div>'

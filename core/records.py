@@ -88,6 +88,11 @@ class Unread:
     pages: tuple[int, ...] = ()
     reason: str = ""
 
+    @property
+    def description(self) -> str:
+        pages = f"pages {', '.join(map(str, self.pages))}" if self.pages else ""
+        return f"{self.document} ({'; '.join(filter(None, (pages, self.reason)))})"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Searched:

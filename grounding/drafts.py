@@ -15,9 +15,8 @@ from ..index.terms import terms
 from ..index.texts import Version
 from . import recording
 from .answering import Models
-from .checker.records import Pair
 from .draft_claims import Attribution, Stated, find_claims
-from .evidence import Evidence, statements
+from .evidence import Evidence, pair_of, statements
 from .repair import as_claim
 from .signals import Coverage
 
@@ -76,7 +75,7 @@ def _judged(stated: Stated, draft: str, using: Models, search: Search) -> Claim:
     if named:
         hits = [*search.only(named).find(query, _PASSAGES), *hits]
     groups = _by_document(query, hits, named, draft, search)
-    judgements = using.checker.check([Pair(text, tuple(e.source for e in group)) for group in groups])
+    judgements = using.checker.check([pair_of(text, group) for group in groups])
     found = [(as_claim(text, group, j), group[0].hit.version) for group, j in zip(groups, judgements, strict=True)]
     own = [claim for claim, version in found if not named or version in named]
     if not own:
@@ -85,7 +84,7 @@ def _judged(stated: Stated, draft: str, using: Models, search: Search) -> Claim:
     if best.verdict in ("partial", "unsupported") and len(own) > 1 and not named:
         # No one document may say it all.
         together = [evidence for group in groups for evidence in group[:2]]
-        [joint] = using.checker.check([Pair(text, tuple(evidence.source for evidence in together))])
+        [joint] = using.checker.check([pair_of(text, together)])
         best = as_claim(text, together, joint) if joint.verdict == "supported" else best
     opposite = "contradicted" if best.verdict == "supported" else "supported"
     others = [claim for claim, _ in found if claim.verdict == opposite]

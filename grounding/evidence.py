@@ -1,6 +1,7 @@
 """Statements: the sentences and table rows of a passage, each with what it needs to be understood."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from ..core.reading import Block, BlockKind, Link
@@ -9,7 +10,7 @@ from ..core.sentences import statement_spans
 from ..index.names import readable
 from ..index.search import Hit
 from ..index.texts import Texts
-from .checker.records import Source
+from .checker.records import Pair, Source
 from .checker.rows import Cell, cells_of, spell_row, with_captions
 
 _POINTS_BACK = re.compile(
@@ -94,6 +95,10 @@ class Evidence:
 
     def _context(self, role: str) -> list[str]:
         return [span.quote for span in self.citation.context if span.role == role]
+
+
+def pair_of(claim: str, cited: Iterable[Evidence]) -> Pair:
+    return Pair(claim, tuple(evidence.source for evidence in cited))
 
 
 def statements(texts: Texts, hit: Hit) -> list[Evidence]:

@@ -4,7 +4,7 @@ import re
 
 from ..core.records import Claim
 from .checker.checker import Checker
-from .checker.records import Pair
+from .evidence import pair_of
 from .gate import Decision
 from .repair import as_claim
 
@@ -31,7 +31,7 @@ def refuted_premise(question: str, decision: Decision, checker: Checker) -> Clai
     if premise is None or not decision.english or not decision.ranked:
         return None
     bearing = decision.opponents[:3]
-    judgements = checker.check([Pair(premise, (evidence.source,)) for evidence in bearing])
+    judgements = checker.check([pair_of(premise, [evidence]) for evidence in bearing])
     if judgements[0].verdict != "contradicted" or any(judgement.verdict == "supported" for judgement in judgements):
         return None
     return as_claim(premise, bearing[:1], judgements[0])

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from ..core.records import Claim, without_markers
 from ..index.terms import terms
 from .checker.checker import Checker
-from .checker.records import Judgement, Pair
+from .checker.records import Judgement
 from .draft_claims import after
-from .evidence import Evidence
+from .evidence import Evidence, pair_of
 from .signals import Candidate
 from .writer import Written
 
@@ -57,7 +57,7 @@ def check(written: Sequence[Written], evidence: Sequence[Evidence], checker: Che
     checked = Checked()
     written = [claim for claim in dict.fromkeys(written) if claim.text]
     cited = [[evidence[number] for number in claim.evidence] for claim in written]
-    judgements = checker.check([_pair(claim.text, own) for claim, own in zip(written, cited, strict=True)])
+    judgements = checker.check([pair_of(claim.text, own) for claim, own in zip(written, cited, strict=True)])
     for draft, own, judgement in zip(written, cited, judgements, strict=True):
         claim = as_claim(draft.text, own, judgement)
         if claim.verdict in ("unsupported", "partial"):
@@ -73,7 +73,7 @@ def _cited_again(claim: Claim, own: list[Evidence], evidence: Sequence[Evidence]
     others = sorted((e for e in evidence if e not in own), key=lambda e: -len(said.intersection(terms(e.shown))))
     # A partly supported claim keeps its citations: they may hold the condition that it drops.
     tries = [[*own, other] if claim.verdict == "partial" else [other] for other in others[:_OTHERS_TRIED]]
-    judgements = checker.check([_pair(claim.text, cited) for cited in tries])
+    judgements = checker.check([pair_of(claim.text, cited) for cited in tries])
     passed = (as_claim(claim.text, *found) for found in zip(tries, judgements, strict=True))
     return next((claim for claim in passed if claim.verdict == "supported"), None)
 
@@ -127,13 +127,9 @@ def with_conflicts(claims: Sequence[Claim], opponents: Sequence[Evidence], check
         # "It opened in 1961" would conflict with anything else that ever opened.
         if (text := after(before, claim.text)) is None:
             continue
-        for other, judgement in zip(others, checker.check([_pair(text, [e]) for e in others]), strict=True):
+        for other, judgement in zip(others, checker.check([pair_of(text, [e]) for e in others]), strict=True):
             if judgement.verdict == "contradicted":
                 result[place] = replace(result[place], conflicts=(*result[place].conflicts, other.citation))
                 if not any(other.citation in shown.citations for shown in result):
                     result.append(replace(quoted(other), conflicts=claim.citations))
     return result
-
-
-def _pair(text: str, cited: Sequence[Evidence]) -> Pair:
-    return Pair(text, tuple(evidence.source for evidence in cited))

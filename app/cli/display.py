@@ -1,6 +1,6 @@
 """Answers and claims, laid out for people."""
 
-from ...core.records import Answer, Citation, Claim, Unread
+from ...core.records import Answer, Citation, Claim
 from .terminal import say
 
 _COLOURS = {"supported": "green", "partial": "yellow", "contradicted": "red", "unsupported": "red", "unchecked": None}
@@ -54,12 +54,7 @@ def show_remarks(answer: Answer, *, err: bool = False) -> None:
     for note in answer.notes:
         say(note, colour="yellow", err=err)
     for gap in unread[:_MOST_UNREAD]:
-        say(f"Not read: {describe_unread(gap)}", colour="yellow", err=err)
+        say(f"Not read: {gap.description}", colour="yellow", err=err)
     if len(unread) > _MOST_UNREAD:
         say(f"Not read: {len(unread) - _MOST_UNREAD:,} more, which `quoth docs` lists.", colour="yellow", err=err)
     say(f"Saved as {answer.id}.", dim=True, err=err)
-
-
-def describe_unread(gap: Unread) -> str:
-    pages = f"pages {', '.join(map(str, gap.pages))}" if gap.pages else ""
-    return f"{gap.document} ({'; '.join(filter(None, (pages, gap.reason)))})"

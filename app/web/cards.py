@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from ...audit.reviews import Review
 from ...core.records import Answer, Citation, Claim, numbered
-from ..cli.display import describe_unread
 from .downloads import export_menu
 from .elements import Action, Child, Element, button, el
 from .parts import badge, clipped, count, notice, when
@@ -112,7 +111,7 @@ def remarks(answer: Answer) -> Iterator[Element]:
     if answer.purged:
         yield notice("warning", f"Purged, so no longer open to audit: {', '.join(answer.purged)}.")
     if unread := answer.searched.unread:
-        listed = el("ul", (el("li", describe_unread(gap)) for gap in unread[:_MOST_UNREAD]))
+        listed = el("ul", (el("li", gap.description) for gap in unread[:_MOST_UNREAD]))
         rest = button(".link", f"See all {len(unread):,}", go_to, "documents") if unread[_MOST_UNREAD:] else None
         title = el("summary", f"{count(len(unread), 'document')} could not be read in full")
         yield el("details.unread", title, listed, rest, open=answer.status != "answered")
@@ -142,7 +141,7 @@ def as_text(answer: Answer, standing: dict[int, Review]) -> str:
     else:
         lines.append(f"{'I do not know' if answer.status == 'unknown' else 'Error'}: {answer.reason.rstrip('.')}.")
     lines += [f"“{c.text}”: {standing[n].summary}" for n, c in enumerate(answer.claims, 1) if n in standing]
-    lines += [*answer.notes, *(f"Not read: {describe_unread(gap)}" for gap in answer.searched.unread)]
+    lines += [*answer.notes, *(f"Not read: {gap.description}" for gap in answer.searched.unread)]
     return "\n".join(lines).strip()
 
 

@@ -142,10 +142,7 @@ def outcome(answer: Answer) -> str:
 def remarks(answer: Answer) -> list[str]:
     """All that a reader should know beside the claims."""
     said = [*answer.notes, *(f"Purged since: {name}." for name in answer.purged)]
-    for gap in answer.searched.unread:
-        pages = f"pages {', '.join(map(str, gap.pages))}" if gap.pages else ""
-        said.append(f"Not read: {gap.document} ({'; '.join(filter(None, (pages, gap.reason)))}).")
-    return said
+    return said + [f"Not read: {gap.description}." for gap in answer.searched.unread]
 
 
 def searched(answer: Answer) -> str:

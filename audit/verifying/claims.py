@@ -10,7 +10,7 @@ from ...grounding.checker.quantities import quantities
 from ...grounding.checker.records import Pair
 from ...grounding.checker.rows import is_row
 from ...grounding.draft_claims import find_claims
-from ...grounding.evidence import Evidence
+from ...grounding.evidence import Evidence, pair_of
 from ...grounding.repair import quoted
 from ...grounding.signals import Candidate
 from ...index.search import Hit
@@ -61,4 +61,4 @@ def pair(claim: Claim, evidence: Mapping[Citation, Evidence]) -> Pair:
             for attribution in stated.attributions:
                 if all(term in known for term in terms(attribution.source) if term.isalpha() and len(term) > 1):
                     text = attribution.rest
-    return Pair(text, tuple(one.source for one in cited))
+    return pair_of(text, cited)

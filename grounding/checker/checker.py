@@ -19,9 +19,9 @@ class Checker:
     def __init__(self, model: str, device: str = "auto") -> None:
         self._name, self._device = model, device
 
-    @cached_property
+    @property
     def identity(self) -> str:
-        return f"{self._name}@{models.revision_of(models.fetch(self._name))}"
+        return models.identity(self._name)
 
     @cached_property
     def calibration(self) -> Calibration:
