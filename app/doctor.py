@@ -4,21 +4,16 @@ import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import cast, get_args
 
 from ..core import models
+from ..core.encoders import encoder
 from ..core.errors import LibraryError, ModelError, QuothError
+from ..core.networks import Job
 from ..core.settings import Settings
 from ..grounding.profiles import writer_name
 from ..grounding.writer import Writer
 from ..index.store import Report, Store
-
-_KINDS = {
-    "embedder": "SentenceTransformer",
-    "reranker": "AutoModelForSequenceClassification",
-    "extractor": "AutoModelForQuestionAnswering",
-    "checker": "AutoModelForSequenceClassification",
-    "writer": "AutoModelForCausalLM",
-}
 
 
 @dataclass(frozen=True)
@@ -30,7 +25,7 @@ class Finding:
 
 def examine(store: Store, settings: Settings, progress: Report, *, fetch: bool = False) -> Iterator[Finding]:
     checks: dict[str, Callable[[], str]] = {"device": partial(_device, settings)}
-    checks |= {job: partial(_model, job, settings, fetch) for job in _KINDS}
+    checks |= {job: partial(_model, job, settings, fetch) for job in (*get_args(Job), "writer")}
     checks |= {"database": partial(_database, store), "originals": partial(_originals, store, progress)}
     checks["indexes"] = partial(_indexes, store, progress)
     for name, check in checks.items():
@@ -43,8 +38,8 @@ def examine(store: Store, settings: Settings, progress: Report, *, fetch: bool =
 
 
 def _device(settings: Settings) -> str:
-    device, precision = models.runtime(settings.device)
-    return f"{device}, {str(precision).removeprefix('torch.')}"
+    device = models.device_for(settings.device)
+    return f"{device}, {str(models.precision(device)).removeprefix('torch.')}"
 
 
 def _model(job: str, settings: Settings, fetch: bool) -> str:
@@ -54,7 +49,9 @@ def _model(job: str, settings: Settings, fetch: bool) -> str:
     name = writer_name(settings) if job == "writer" else getattr(settings, job)
     if not fetch and models.on_disk(name) is None:
         raise ModelError(f"{name} is not on this machine yet. `quoth doctor --fetch` downloads it.")
-    return models.load(name, _KINDS[job], settings.device).identity
+    if job == "writer":
+        return Writer(settings).identity
+    return f"{models.identity(name)} ({encoder(name, cast(Job, job), settings.device).network.runtime})"
 
 
 def _database(store: Store) -> str:

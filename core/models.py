@@ -1,16 +1,17 @@
-"""The one place that downloads models, picks their device and precision, and runs them in batches."""
+"""The one place that downloads models, picks their device and precision, and loads them."""
 
+import ctypes
 import hashlib
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
-from .errors import ModelError, UsageError
+from .errors import ModelError
 from .privacy import switch_off_telemetry
 
 T = TypeVar("T")
@@ -20,17 +21,16 @@ _WANTED: dict[str, Any] = {
     "allow_patterns": ["*.json", "*.txt", "*.model", "*.jinja", "*.safetensors"],
     "ignore_patterns": ["onnx/*", "openvino/*", "coreml/*", "runs/*"],
 }
-# Tokens in a batch, padding included. A CPU gains nothing from batches that overflow its cache.
-_BATCH_TOKENS = {"cpu": 1536, "mps": 8192, "cuda": 32768}
+_CUDA_DRIVERS = {"linux": "libcuda.so.1", "win32": "nvcuda.dll"}
 
 _loading = threading.RLock()
-_loaded: dict[tuple[str, str, str], "Model"] = {}
+_loaded: dict[Hashable, Any] = {}
 _clock = threading.local()
 
 
 @dataclass(frozen=True)
 class Model:
-    """A loaded model, shared by the whole process. Hold `lock` to use it: tokenizers are not thread-safe."""
+    """A torch model. Hold `lock` to use it: its tokenizer is not thread-safe."""
 
     name: str
     revision: str
@@ -103,40 +103,60 @@ def identity(name: str) -> str:
 
 
 @cache
-def runtime(device: str = "auto") -> tuple[str, Any]:
-    """The device, and the fastest precision that it does in hardware."""
+def device_for(setting: str) -> str:
+    """Importing torch takes seconds, so it is asked only if there may be a GPU."""
+    if setting == "cpu" or (setting == "auto" and not _may_have_gpu()):
+        return "cpu"
     import torch
 
-    if device == "auto":
-        device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    if setting == "auto":
+        return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    if setting == "cuda" and not torch.cuda.is_available():
+        raise ModelError("The device is set to cuda, but torch sees no GPU. Install a CUDA build, or use cpu.")
+    return setting
+
+
+def _may_have_gpu() -> bool:
+    """On Linux and Windows, torch reaches a GPU through NVIDIA's driver library or AMD's device file."""
+    if sys.platform not in _CUDA_DRIVERS or Path("/dev/kfd").exists():
+        return True
+    try:
+        return bool(ctypes.CDLL(_CUDA_DRIVERS[sys.platform]))
+    except OSError:
+        return False
+
+
+def precision(device: str) -> Any:
+    """The fastest torch type that the device does in hardware."""
+    import torch
+
     if device == "cuda":
-        if not torch.cuda.is_available():
-            raise ModelError("The device is set to cuda, but torch sees no GPU. Install a CUDA build, or use cpu.")
-        return device, torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
     if device == "mps":
-        return device, torch.float16
-    return device, torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+        return torch.float16
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
-def load(name: str, kind: str, device: str = "auto") -> Model:
-    """Load a model once. `kind` is "SentenceTransformer" or the name of a transformers auto class."""
-    key = (name, kind, device)
+def once(key: Hashable, make: Callable[[], T]) -> T:
+    """What `make` loads, shared by the whole process."""
     if key not in _loaded:
         with loading(), _loading:
             if key not in _loaded:
-                _loaded[key] = _load(name, kind, device)
-    return _loaded[key]
+                _loaded[key] = make()
+    loaded: T = _loaded[key]
+    return loaded
 
 
-def _load(name: str, kind: str, device: str) -> Model:
+def load(name: str, kind: str, device: str, dtype: Any = None) -> Model:
+    """`kind` is "SentenceTransformer" or the name of a transformers auto class."""
     folder = fetch(name)
     switch_off_telemetry()
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    device, dtype = runtime(device)
-    options = {"dtype": dtype, "use_safetensors": True}
+    device = device_for(device)
+    options = {"dtype": dtype or precision(device), "use_safetensors": True}
     module: Any
     try:
         if kind == "SentenceTransformer":
@@ -170,91 +190,14 @@ def working_time() -> float:
     return time.perf_counter() - float(getattr(_clock, "loading", 0.0))
 
 
-def run(
-    model: Model,
-    inputs: Sequence[Mapping[str, Sequence[int]]],
-    forward: Callable[[dict[str, Any]], Sequence[T]],
-) -> list[T]:
-    """One result for each tokenized input. `forward` gets padded batches of similar length, on the model's device.
+def defused(tokenizer: Any, text: str) -> str:
+    """The text at the same length, with the brackets of any control token's name blanked.
 
-    Nothing is truncated here: callers cut long text into windows first.
+    `tokenizer` is one of the tokenizers library.
     """
-    import torch
-
-    device = model.module.device
-    waiting = sorted(range(len(inputs)), key=lambda i: -len(inputs[i]["input_ids"]))
-    budget = _BATCH_TOKENS[device.type]
-    results: dict[int, T] = {}
-    while len(results) < len(waiting):
-        first = len(results)
-        width = len(inputs[waiting[first]]["input_ids"])
-        batch = waiting[first : first + max(1, budget // width)]
-        if device.type == "cpu":  # There, padding costs as much as text.
-            batch = [i for i in batch if len(inputs[i]["input_ids"]) >= 0.8 * width - 4]
-        tensors = {}
-        for key in inputs[batch[0]]:
-            pad = model.tokenizer.pad_token_id if key == "input_ids" else 0
-            rows = [[*inputs[i][key], *[pad] * (width - len(inputs[i][key]))] for i in batch]
-            tensors[key] = torch.tensor(rows, device=device)
-        try:
-            with model.lock, torch.inference_mode():
-                results.update(zip(batch, forward(tensors), strict=True))
-        except torch.OutOfMemoryError as error:
-            if len(batch) == 1:
-                raise ModelError(f"{model.name} ran out of memory on {device}. Free some, or use the cpu.") from error
-            budget = len(batch) // 2 * width
-    return [results[i] for i in range(len(inputs))]
-
-
-def tokenize(model: Model, texts: Sequence[str], pairs: Sequence[str] | None = None) -> list[dict[str, list[int]]]:
-    """Inputs for `run`, never truncated. A special token's name in the text, such as "[SEP]", stays text."""
-    if not texts:
-        return []
-    with model.lock:
-        first, second = ([defused(model, text) for text in side] for side in (texts, pairs or ()))
-        encoded = model.tokenizer(first, second or None, truncation=False, verbose=False)
-    return [{key: rows[i] for key, rows in encoded.items()} for i in range(len(texts))]
-
-
-class Window(NamedTuple):
-    """A question and part of the text numbered `text`. `offsets` place each token in that text; others have None."""
-
-    text: int
-    inputs: dict[str, list[int]]
-    offsets: list[tuple[int, int] | None]
-
-
-def windows(model: Model, question: str, texts: Sequence[str]) -> list[Window]:
-    """The question paired with all of each text, in overlapping parts where the text is too long."""
-    size = min(512, model.tokenizer.model_max_length)
-    if len(tokenize(model, [question])[0]["input_ids"]) > size * 0.7:
-        raise UsageError(f"The question is too long for {model.name} to read beside a passage. Shorten it.")
-    with model.lock:
-        encoded = model.tokenizer(
-            [defused(model, question)] * len(texts),
-            [defused(model, text) for text in texts],
-            truncation="only_second",
-            max_length=size,
-            stride=size // 8,
-            return_overflowing_tokens=True,
-            return_offsets_mapping=True,
-        )
-    owners, offsets = encoded.pop("overflow_to_sample_mapping"), encoded.pop("offset_mapping")
-    return [
-        Window(
-            owner,
-            {key: rows[i] for key, rows in encoded.items()},
-            [span if side == 1 else None for span, side in zip(offsets[i], encoded.sequence_ids(i), strict=True)],
-        )
-        for i, owner in enumerate(owners)
-    ]
-
-
-def defused(model: Model, text: str) -> str:
-    """The text at the same length, with the brackets of any control token's name blanked."""
     if "<" not in text and "[" not in text:
         return text
-    for token in model.tokenizer.added_tokens_decoder.values():
+    for token in tokenizer.get_added_tokens_decoder().values():
         name = token.content
         if name[0] in "<[" and name in text:
             text = text.replace(name, f" {name[1:-1]} ")

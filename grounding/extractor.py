@@ -1,11 +1,11 @@
 """An extractive reader: where in a text the answer stands, and how sure it is that there is one."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ..core import models
+from ..core.encoders import encoder
 
 _LONGEST_ANSWER = 40
 _CANDIDATES = 20
@@ -26,19 +26,11 @@ class Extractor:
 
     def extracts(self, question: str, texts: Sequence[str]) -> list[list[Extract]]:
         """For each text, the best span from each of its likeliest starts, best first."""
-        model = models.load(self.name, "AutoModelForQuestionAnswering", self._device)
-
-        def forward(batch: dict[str, Any]) -> list[Any]:
-            output = model.module(**batch)
-            return list(
-                zip(*(side.float().cpu().numpy() for side in (output.start_logits, output.end_logits)), strict=True)
-            )
-
-        windows = models.windows(model, question, texts)
+        model = encoder(self.name, "extractor", self._device)
+        windows = model.windows(question, texts)
         found: list[list[Extract]] = [[] for _ in texts]
-        for window, (starts, ends) in zip(
-            windows, models.run(model, [w.inputs for w in windows], forward), strict=True
-        ):
+        for number, (starts, ends) in model.run([window.tokens for window in windows]):
+            window = windows[number]
             spans = {place: span for place, span in enumerate(window.offsets) if span}
             for first in sorted(spans, key=lambda place: -starts[place])[:_CANDIDATES]:
                 last = first + int(np.argmax(ends[first : min(first + _LONGEST_ANSWER, max(spans) + 1)]))

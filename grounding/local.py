@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
-from functools import cache
 from typing import Any
 
 from llama_index.core.base.llms.types import (
@@ -19,11 +18,12 @@ from ..core import models
 from .decoding import Decoder, Sampling
 
 
-@cache
-def _load(name: str, device: str) -> tuple[models.Model, Decoder]:
-    with models.loading():
+def loaded(name: str, device: str) -> tuple[models.Model, Decoder]:
+    def load() -> tuple[models.Model, Decoder]:
         model = models.load(name, "AutoModelForCausalLM", device)
         return model, Decoder(model)
+
+    return models.once((name, "writer", device), load)
 
 
 class LocalLLM(CustomLLM):
@@ -34,14 +34,15 @@ class LocalLLM(CustomLLM):
 
     @property
     def metadata(self) -> LLMMetadata:
-        model, decoder = _load(self.model, self.device)
+        model, decoder = loaded(self.model, self.device)
         return LLMMetadata(context_window=decoder.context, is_chat_model=True, model_name=model.identity)
 
     @llm_chat_callback()
     def chat(self, messages: Sequence[ChatMessage], **kwargs: Any) -> ChatResponse:
-        model, decoder = _load(self.model, self.device)
-        turns = [{"role": turn.role.value, "content": models.defused(model, turn.content or "")} for turn in messages]
+        model, decoder = loaded(self.model, self.device)
         with model.lock:
+            plain = model.tokenizer.backend_tokenizer
+            turns = [{"role": m.role.value, "content": models.defused(plain, m.content or "")} for m in messages]
             prompt = model.tokenizer.apply_chat_template(turns, add_generation_prompt=True, return_dict=False)
         schema = kwargs.get("response_format", {}).get("json_schema", {}).get("schema")
         sampling = Sampling(**{field.name: kwargs[field.name] for field in fields(Sampling) if field.name in kwargs})

@@ -35,7 +35,7 @@ LARGE = Profile("large", 10, 30, 7000, 0.08, True, examples=5, claims=6, reply_t
 
 def writer_name(settings: Settings) -> str:
     with models.loading():
-        return settings.model or (GPU_WRITER if models.runtime(settings.device)[0] == "cuda" else CPU_WRITER)
+        return settings.model or (GPU_WRITER if models.device_for(settings.device) == "cuda" else CPU_WRITER)
 
 
 def profile_for(settings: Settings, name: str, *, local: bool) -> Profile:

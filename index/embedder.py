@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..core import models
+from ..core.encoders import Encoder, Tokens, encoder
 from .passages import Indexed
 
 if TYPE_CHECKING:
@@ -59,37 +60,32 @@ class Embedder:
     def passages(self, passages: Sequence[Indexed]) -> "Floats":
         """Each passage is read whole. Its context gets the room that is left, innermost first."""
         model = self._model
-        bodies = models.tokenize(model, [passage.text for passage in passages])
-        contexts = models.tokenize(model, [" / ".join(passage.context)[-1000:] for passage in passages])
-        prefix = models.tokenize(model, [self._prefixes[1].strip()])[0]["input_ids"][:-1]
+        bodies = model.tokenize([passage.text for passage in passages])
+        contexts = model.tokenize([" / ".join(passage.context)[-1000:] for passage in passages])
+        prefix = model.tokenize([self._prefixes[1].strip()])[0].ids[:-1]
         inputs = []
         for body, context in zip(bodies, contexts, strict=True):
-            text = body["input_ids"][1:]
+            text = body.ids[1:]
             room = min(_CONTEXT_TOKENS, self.window - len(prefix) - len(text))
-            inputs.append([*prefix, *(context["input_ids"][1:-1][-room:] if room > 0 else ()), *text])
+            inputs.append([*prefix, *(context.ids[1:-1][-room:] if room > 0 else ()), *text])
         return self._embed(inputs)
 
     def question(self, question: str) -> "Floats":
         """The mean over its windows, if it is longer than one."""
-        first, *ids, last = models.tokenize(self._model, [self._prefixes[0] + question])[0]["input_ids"]
+        first, *ids, last = self._model.tokenize([self._prefixes[0] + question])[0].ids
         step = self.window - 2
         windows = [[first, *ids[start : start + step], last] for start in range(0, max(1, len(ids)), step)]
         mean: Floats = self._embed(windows).mean(axis=0)
         return mean
 
     @property
-    def _model(self) -> models.Model:
-        return models.load(self.name, "SentenceTransformer", self._device)
+    def _model(self) -> Encoder:
+        return encoder(self.name, "embedder", self._device)
 
     def _embed(self, inputs: list[list[int]]) -> "Floats":
         import numpy as np
 
-        model = self._model
-        rows = models.run(
-            model,
-            [{"input_ids": ids, "attention_mask": [1] * len(ids)} for ids in inputs],
-            lambda batch: list(model.module(batch)["sentence_embedding"].float().cpu().numpy()),
-        )
-        vectors = np.stack(rows)
+        found = dict(self._model.run([Tokens(ids) for ids in inputs]))
+        vectors = np.stack([found[place][0] for place in range(len(inputs))])
         unit: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
         return unit

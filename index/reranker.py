@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..core import models
+from ..core.encoders import encoder
 
 
 class Reranker:
@@ -13,12 +13,10 @@ class Reranker:
         """Logits. A text that is too long is read in windows, and gets the score of its best."""
         if not texts:
             return []
-        model = models.load(self.name, "AutoModelForSequenceClassification", self._device)
-        windows = models.windows(model, question, texts)
-        logits = models.run(
-            model, [window.inputs for window in windows], lambda batch: model.module(**batch).logits[:, -1].tolist()
-        )
+        model = encoder(self.name, "reranker", self._device)
+        windows = model.windows(question, texts)
         best = [float("-inf")] * len(texts)
-        for window, logit in zip(windows, logits, strict=True):
-            best[window.text] = max(best[window.text], logit)
+        for place, (logits,) in model.run([window.tokens for window in windows]):
+            text = windows[place].text
+            best[text] = max(best[text], float(logits[-1]))
         return best

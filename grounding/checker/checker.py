@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from ...core import models
+from ...core.encoders import encoder
 from .calibration import Calibration, calibration_for
 from .entailment import Opinion, Query, ask
 from .judge import judge
@@ -34,4 +35,4 @@ class Checker:
         return [judgement for batch in batches for judgement in judge(batch, self.ask, lambda: self.calibration)]
 
     def ask(self, queries: Sequence[Query]) -> list[Opinion | None]:
-        return ask(models.load(self._name, "AutoModelForSequenceClassification", self._device), queries)
+        return ask(encoder(self._name, "checker", self._device), queries)

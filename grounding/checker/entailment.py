@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core import models
+from ...core.encoders import Encoder
 from ...core.errors import ModelError
 
 _POSITIVE = re.compile(r"entail|support|consistent|grounded|factual|faithful|true$|yes$", re.IGNORECASE)
@@ -44,30 +44,21 @@ def label_places(name: str, labels: Mapping[int, str]) -> tuple[int, int | None]
     return positive[0], contrary if len(labels) > 2 else None
 
 
-def ask(model: models.Model, queries: Sequence[Query]) -> list[Opinion | None]:
+def ask(model: Encoder, queries: Sequence[Query]) -> list[Opinion | None]:
     """None stands for a query that is longer than the model can read."""
-    config = model.module.config
-    positive, contrary = label_places(model.name, config.id2label)
-    limit = min(model.tokenizer.model_max_length, getattr(config, "max_position_embeddings", 512))
-    inputs = models.tokenize(model, [query.premise for query in queries], [query.claim for query in queries])
-    for tokens, claim in zip(inputs, models.tokenize(model, [query.claim for query in queries]), strict=True):
-        length = max(1, len(claim["input_ids"]) - 1)
-        tokens["claim_mask"] = [0] * (len(tokens["input_ids"]) - length) + [1] * length
-
-    def forward(batch: dict[str, Any]) -> list[Opinion]:
-        mask = batch.pop("claim_mask")[..., None]
-        output = model.module(**batch, output_hidden_states=True)
-        layers = output.get("hidden_states") or output["decoder_hidden_states"]
-        means = [(layers[place].float() * mask).sum(1) / mask.sum(1) for place in ((len(layers) - 1) * 3 // 4, -1)]
-        states = np.hstack([mean.cpu().numpy() for mean in means])
-        return [
-            Opinion(_odds(row, positive), 0.0 if contrary is None else _odds(row, contrary, positive), state)
-            for row, state in zip(output.logits.float().tolist(), states, strict=True)
-        ]
-
-    readable = [place for place, tokens in enumerate(inputs) if len(tokens["input_ids"]) <= limit]
-    opinions = dict(zip(readable, models.run(model, [inputs[place] for place in readable], forward), strict=True))
-    return [opinions.get(place) for place in range(len(queries))]
+    positive, contrary = label_places(model.name, dict(enumerate(model.labels)))
+    claims = [query.claim for query in queries]
+    inputs, alone = model.tokenize([query.premise for query in queries], claims), model.tokenize(claims)
+    readable = [place for place, tokens in enumerate(inputs) if len(tokens.ids) <= model.limit]
+    opinions: list[Opinion | None] = [None] * len(queries)
+    for number, (logits, *layers) in model.run([inputs[place] for place in readable]):
+        place, row = readable[number], logits.tolist()
+        end = len(inputs[place].ids)
+        claim = slice(end - max(1, len(alone[place].ids) - 1), end)
+        state = np.hstack([layer[claim].mean(axis=0) for layer in layers])
+        conflict = 0.0 if contrary is None else _odds(row, contrary, positive)
+        opinions[place] = Opinion(_odds(row, positive), conflict, state)
+    return opinions
 
 
 def _odds(logits: list[float], place: int, ignored: int | None = None) -> float:

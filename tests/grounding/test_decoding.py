@@ -20,7 +20,7 @@ DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.i
 
 @pytest.fixture(scope="module")
 def small():
-    return models.load(os.environ["QUOTH_MODEL"], "AutoModelForCausalLM")
+    return models.load(os.environ["QUOTH_MODEL"], "AutoModelForCausalLM", "auto")
 
 
 def prompt_for(model, question):

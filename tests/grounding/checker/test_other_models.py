@@ -17,6 +17,11 @@ ROOT = Path(__file__).parents[3]
 PAIR = Pair("Rye is ground by the mill.", (Source("The mill grinds rye."),))
 
 
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
 def saved(folder, labels, bias):
     torch.manual_seed(0)
     tokenizer = BertTokenizer()

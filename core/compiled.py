@@ -1,0 +1,118 @@
+"""Runs encoders on an x86 processor with OpenVINO. Each is converted once, and from then on needs no torch."""
+
+import hashlib
+import json
+import os
+import platform
+import shutil
+import sys
+import tempfile
+import warnings
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
+
+import platformdirs
+
+from . import models
+from .networks import Array, Facts, Job
+
+# Tracing can freeze one input's shape into a model without any error, so only kinds with a parity test are converted.
+_TESTED = ("bert", "roberta", "deberta-v2")
+# These jobs come as many short texts, for which a batch on each core beats all cores on one batch.
+_MANY_TEXTS = ("embedder", "reranker")
+
+
+def suits(folder: Path) -> bool:
+    if platform.machine() not in ("x86_64", "AMD64"):
+        return False
+    try:
+        return json.loads((folder / "config.json").read_bytes())["model_type"] in _TESTED
+    except (OSError, ValueError, KeyError):
+        return False  # The torch loader says what is wrong with it.
+
+
+def _openvino() -> Any:
+    """Its import reports home, and no variable stops that. Without the reporting package, it uses a silent stub."""
+    sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
+    import openvino
+
+    return openvino
+
+
+class CompiledNetwork:
+    device = "cpu"
+    batch_tokens = 768
+
+    def __init__(self, name: str, job: Job) -> None:
+        core = _openvino().Core()
+        graph, self.facts = _kept_or_converted(core, name, job)
+        precision = "bf16" if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "f32"
+        threads = os.environ.get("OMP_NUM_THREADS", "")  # How torch is limited, and how Ray shares out a machine.
+        options = {
+            "INFERENCE_PRECISION_HINT": precision,
+            "PERFORMANCE_HINT": "THROUGHPUT" if job in _MANY_TEXTS else "LATENCY",
+            "INFERENCE_NUM_THREADS": int(threads) if threads.isdigit() else 0,
+            "ENABLE_CPU_PINNING": False,
+        }
+        self._compiled = core.compile_model(graph, "CPU", options)
+        self.runtime = f"OpenVINO, {precision}"
+        self.streams: int = self._compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
+        self._idle: SimpleQueue[Any] = SimpleQueue()
+
+    def __call__(self, batch: Array) -> list[Array]:
+        try:
+            request = self._idle.get_nowait()
+        except Empty:
+            request = self._compiled.create_infer_request()
+        outputs = list(request.infer(list(batch)).to_tuple())
+        self._idle.put(request)
+        return outputs
+
+
+def _kept_or_converted(core: Any, name: str, job: Job) -> tuple[Any, Facts]:
+    """A model has one place in the cache, so a new revision or library version replaces the old conversion."""
+    place = hashlib.sha256(os.fsencode(Path(name).resolve() if Path(name).is_dir() else name)).hexdigest()[:16]
+    kept, key = platformdirs.user_cache_path("quoth") / "compiled" / f"{job}-{place}", _key(name)
+
+    def read() -> tuple[Any, Facts]:
+        facts = Facts(*json.loads((kept / f"{key}.json").read_bytes()))
+        return core.read_model(kept / f"{key}.xml"), facts
+
+    with suppress(OSError, RuntimeError, ValueError, TypeError):  # It is a cache: what is damaged is made again.
+        return read()
+    graph, facts = _converted(name, job)
+    with suppress(OSError, RuntimeError):  # With nowhere to keep it, the next start converts it again.
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=kept.parent) as scratch:
+            (made := Path(scratch, "made")).mkdir()
+            _openvino().save_model(graph, made / f"{key}.xml", compress_to_fp16=False)
+            (made / f"{key}.json").write_text(json.dumps(facts))
+            shutil.rmtree(kept, ignore_errors=True)
+            made.rename(kept)
+        return read()  # Mapped from disk, which frees the memory of the conversion.
+    return graph, facts
+
+
+def _key(name: str) -> str:
+    """Names all that a conversion depends on."""
+    folder = models.fetch(name)
+    digest = hashlib.sha256(f"{models.identity(name)} {version('openvino')} {version('transformers')}".encode())
+    for path in (Path(__file__).with_name("heads.py"), *sorted(folder.rglob("*.json")), *sorted(folder.glob("*.txt"))):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:24]
+
+
+def _converted(name: str, job: Job) -> tuple[Any, Facts]:
+    import torch
+
+    from .heads import TorchNetwork
+
+    network = TorchNetwork(name, job, "cpu", torch.float32)
+    # A padded batch, or the trace would leave the mask out.
+    mask = torch.tensor([[1] * 12, [1] * 9 + [0] * 3])
+    with warnings.catch_warnings(action="ignore"):
+        graph = _openvino().convert_model(network.head, example_input=(mask * 100, mask, mask * 0))
+    return graph, network.facts
