@@ -1,14 +1,14 @@
 """Models that read text and write none: tokenizing for them, and running them in batches."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import compiled, models
 from .errors import ModelError, UsageError
 from .networks import Array, Job, Network
+from .overlap import in_order
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -73,16 +73,14 @@ class Encoder:
 
         Nothing is truncated here: callers cut long text into windows first.
         """
-        batches = list(self._batches(inputs))
         streams = self.network.streams
         with ThreadPoolExecutor(streams) as threads:
-            # Only a few batches run ahead of the caller, so that memory stays flat.
-            running: deque[tuple[list[int], Any]] = deque()
-            for number, batch in enumerate(batches, 1):
-                running.append((batch, threads.submit(self._outputs, [inputs[place] for place in batch])))
-                while running and (len(running) > 2 * streams or number == len(batches)):
-                    places, outputs = running.popleft()
-                    yield from zip(places, outputs.result(), strict=True)
+
+            def start(places: list[int]) -> Future[list[list[Array]]]:
+                return threads.submit(self._outputs, [inputs[place] for place in places])
+
+            for places, outputs in in_order(start, self._batches(inputs), 2 * streams):
+                yield from zip(places, outputs, strict=True)
 
     def _batches(self, inputs: Sequence[Tokens]) -> Iterator[list[int]]:
         """Places of inputs of similar length."""

@@ -12,14 +12,14 @@ from ..core.encoders import Encoder, Tokens, encoder
 from .passages import Indexed
 
 if TYPE_CHECKING:
-    from .vectors import Floats
+    from .shards import Floats
 
 _CONTEXT_TOKENS = 64
 
 
 class Embedder:
     def __init__(self, name: str, device: str = "auto") -> None:
-        self.name, self._device = name, device
+        self.name, self.device = name, device
         # The e5 family was trained with these prefixes, and its files do not say so.
         is_e5 = re.search(r"(^|[/-])e5-", name.lower())
         self._prefixes = ("query: ", "passage: ") if is_e5 else ("", "")
@@ -80,7 +80,7 @@ class Embedder:
 
     @property
     def _model(self) -> Encoder:
-        return encoder(self.name, "embedder", self._device)
+        return encoder(self.name, "embedder", self.device)
 
     def _embed(self, inputs: list[list[int]]) -> "Floats":
         import numpy as np

@@ -29,3 +29,8 @@ def indexed(database: Database, first: int, last: int, limit: int = -1) -> Itera
         context = [row["title"], *(texts.text(reading, link.start, link.end) for link in links(row["context"]))]
         kept = tuple(part for part in dict.fromkeys(context) if part and not text.startswith(part))
         yield Indexed(row["id"], reading, kept, text)
+
+
+def last_embedded(database: Database) -> int:
+    """Passages are embedded in the order of their ids, so those after this one are still to do."""
+    return database.value("SELECT max(passage) FROM vectors") or 0

@@ -9,7 +9,7 @@ from ..core.atomic import replacing
 from ..core.database import Database
 
 # Raise it when the indexes would be built differently: they are then built again.
-_FORMAT = 1
+_FORMAT = 2
 _NAME = "seal.json"
 
 

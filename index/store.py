@@ -1,31 +1,43 @@
 """One library's storage: the database, the originals, and the indexes that are kept in step with them."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from filelock import FileLock, Timeout
 
 from ..core.database import Database
 from ..core.errors import LibraryError
+from ..core.overlap import in_order
 from ..core.records import Progress
 from .documents import Documents
 from .embedder import Embedder
 from .keywords import Keywords
 from .names import Names
 from .originals import Originals
-from .passages import indexed
+from .passages import Indexed, indexed, last_embedded
 from .seal import Change, empty, latest_change
 from .texts import Texts
 
 if TYPE_CHECKING:
+    from .shards import Floats, Shards
     from .vectors import Vectors
 
 Report = Callable[[Progress], None]
 
 _EMBEDDED_AT_ONCE = 256
+
+
+class Embedding(Protocol):
+    """Other machines that embed, `size` batches at a time."""
+
+    size: int
+
+    def embed(self, passages: Sequence[Indexed]) -> "Future[Floats]": ...
 
 
 class Indexes(NamedTuple):
@@ -82,20 +94,28 @@ class Store:
 
     def unembedded(self) -> int:
         """How many passages can so far be found only by keyword."""
-        return int(self.database.value("SELECT count(*) FROM passages WHERE id > ?", self._last_embedded()))
+        return int(self.database.value("SELECT count(*) FROM passages WHERE id > ?", last_embedded(self.database)))
 
-    def embed_pending(self, progress: Report) -> None:
+    def embed_pending(self, progress: Report, cluster: Embedding | None = None) -> None:
         total, done = self.unembedded(), 0
-        while done < total:
-            progress(Progress("Embedding", done, total))
-            passages = list(indexed(self.database, self._last_embedded() + 1, 2**62, _EMBEDDED_AT_ONCE))
-            vectors = self.embedder.passages(passages).astype("<f2")
-            with self.database.transaction() as sql:
-                rows = ((passage.id, vector.tobytes()) for passage, vector in zip(passages, vectors, strict=True))
-                sql.executemany("INSERT INTO vectors VALUES (?, ?)", rows)
-            done += len(passages)
-        if total:
-            progress(Progress("Embedding", total, total))
+        if not total:
+            return
+        progress(Progress("Embedding", 0, total))
+        # Two threads, so that one batch is read and tokenized while the model works on another.
+        with ThreadPoolExecutor(2) as threads:
+            start = cluster.embed if cluster else partial(threads.submit, self.embedder.passages)
+            for passages, vectors in in_order(start, self._pending(), 2 * cluster.size if cluster else 1):
+                with self.database.transaction() as sql:
+                    rows = zip((passage.id for passage in passages), map(bytes, vectors.astype("<f2")), strict=True)
+                    sql.executemany("INSERT INTO vectors VALUES (?, ?)", rows)
+                done += len(passages)
+                progress(Progress("Embedding", done, total))
+
+    def _pending(self) -> Iterator[list[Indexed]]:
+        last = last_embedded(self.database)
+        while passages := list(indexed(self.database, last + 1, 2**62, _EMBEDDED_AT_ONCE)):
+            yield passages
+            last = passages[-1].id
 
     @contextmanager
     def searching(self) -> Iterator[Indexes]:
@@ -106,25 +126,33 @@ class Store:
     def refresh(self) -> Indexes:
         from .vectors import Vectors
 
-        # A snapshot begins with its first read. That comes after the locks, so no index on disk is ahead of it.
-        with self._refreshing, self.database.explained(), self._index_lock, self.database.transaction(write=False):
-            before, state = self._indexes, self._state()
+        with self._holding_indexes():
+            before, state = self._indexes, (latest_change(self.database), last_embedded(self.database))
             if before is not None and before.state == state and (self.folder / "index").exists():
                 return before
-            keywords = Keywords(self.folder / "index" / "keywords", self.database)
-            vectors = Vectors(self.folder / "index" / "vectors", self.database, before.vectors if before else None)
+            keywords, shards = self.save_indexes()
+            vectors = Vectors(shards, self.database, before.vectors if before else None)
             names = before.names if before and before.state[0] == state[0] else Names(self.documents.current())
             self._indexes = Indexes(state, keywords, vectors, names)
             return self._indexes
 
+    def save_indexes(self) -> tuple[Keywords, "Shards"]:
+        """Bring the indexes on disk up to date, without loading what only a search needs."""
+        from .shards import Shards
+
+        with self._holding_indexes():
+            shards = Shards(self.folder / "index" / "vectors", self.database)
+            shards.update()
+            return Keywords(self.folder / "index" / "keywords", self.database), shards
+
     def rebuild_indexes(self) -> None:
-        with self._refreshing, self.database.explained(), self._index_lock:
+        with self._holding_indexes():
             empty(self.folder / "index")
             self._indexes = None
-            self.refresh()
+            self.save_indexes()
 
-    def _state(self) -> tuple[Change, int]:
-        return latest_change(self.database), self._last_embedded()
-
-    def _last_embedded(self) -> int:
-        return self.database.value("SELECT max(passage) FROM vectors") or 0
+    @contextmanager
+    def _holding_indexes(self) -> Iterator[None]:
+        # A snapshot begins with its first read. That comes after the locks, so no index on disk is ahead of it.
+        with self._refreshing, self.database.explained(), self._index_lock, self.database.transaction(write=False):
+            yield
