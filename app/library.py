@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
@@ -23,7 +23,9 @@ from ..index.reranker import Reranker
 from ..index.search import Search
 from ..index.store import Report, Store
 from ..ingest import folders
+from ..ingest.cluster import Cluster
 from ..ingest.sync import Sync, cut_again, read_one
+from ..ingest.workers import Workers
 
 if TYPE_CHECKING:
     from llama_index.core.llms import LLM
@@ -66,16 +68,20 @@ class Library:
         self,
         *sources: "PathLike | LlamaDocument | Iterable[PathLike | LlamaDocument]",
         password: str | None = None,
+        ray: str | None = None,
         progress: Report = _silent,
         on_file: Callable[[FileReport], None] = _silent,
     ) -> list[FileReport]:
-        """Bring the library into step with files and folders, or add LlamaIndex documents. A bad file fails alone."""
+        """Bring the library into step with files and folders, or add LlamaIndex documents. A bad file fails alone.
+
+        `ray` is the address of a Ray cluster, which is then sent the files to parse and embed.
+        """
         items = [item for source in sources for item in _each(source)]
         if "" in items:
             raise UsageError("A path is empty. To ingest the working folder, name it: '.'")
         paths = [Path(item).expanduser() for item in items if isinstance(item, str | os.PathLike)]
         others = [folders.from_llamaindex(item) for item in items if not isinstance(item, str | os.PathLike)]
-        return self._sync(paths, others, password, progress, on_file)
+        return self._sync(paths, others, password, progress, on_file, ray)
 
     def upload(
         self,
@@ -251,17 +257,20 @@ class Library:
         password: str | None,
         progress: Report,
         on_file: Callable[[FileReport], None],
+        ray: str | None = None,
     ) -> list[FileReport]:
         store, reports = self.store, []
-        with store.writing(progress):
+        with store.writing(progress), ExitStack() as stack:
             store.check_embedder()
+            cluster = None if ray is None else stack.enter_context(closing(Cluster(ray, store.embedder)))
             store.record_embedder()
-            for report in Sync(store, password, progress).run(paths, others):
-                reports.append(report)
-                on_file(report)
-            store.refresh()  # From here on, questions can be answered by keyword.
-            store.embed_pending(progress)
-            store.refresh()
+            with closing(Workers()) as workers:
+                for report in Sync(store, password, progress, cluster or workers).run(paths, others):
+                    reports.append(report)
+                    on_file(report)
+            store.save_indexes()  # From here on, questions can be answered by keyword.
+            store.embed_pending(progress, cluster)
+            store.save_indexes()
         return reports
 
     @contextmanager

@@ -23,3 +23,7 @@ class ReadError(QuothError):
 
 class ModelError(QuothError):
     """A model could not be loaded, or gave no usable reply."""
+
+
+class ClusterError(QuothError):
+    """A Ray cluster cannot be reached, has failed, or is set up differently from this machine."""

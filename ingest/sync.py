@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
 from sqlite3 import Row
+from typing import TYPE_CHECKING
 
 from ..core.errors import ReadError
 from ..core.reading import Reading
@@ -21,6 +22,9 @@ from .folders import Candidate, storable
 from .readers.formats import reader_version, why_unsupported
 from .worker import Job, Parsed
 from .workers import Workers
+
+if TYPE_CHECKING:
+    from .cluster import Cluster
 
 # The time limit starts again with each page of a PDF or scan.
 SECONDS = 300
@@ -40,8 +44,8 @@ class _File:
 class Sync:
     """One ingest. Hold the store's write lock while it runs."""
 
-    def __init__(self, store: Store, password: str | None, progress: Report) -> None:
-        self._store, self._documents = store, store.documents
+    def __init__(self, store: Store, password: str | None, progress: Report, workers: "Workers | Cluster") -> None:
+        self._store, self._documents, self._workers = store, store.documents, workers
         self._password, self._progress = password, progress
 
     def run(self, paths: Sequence[Path], others: Sequence[Candidate] = ()) -> Iterator[FileReport]:
@@ -72,21 +76,20 @@ class Sync:
     def _add(self, candidates: list[Candidate]) -> Iterator[FileReport]:
         total, done = sum(candidate.size for candidate in candidates), 0
         waiting: deque[tuple[int, Callable[[], FileReport]]] = deque()
-        with closing(Workers()) as workers:
-            for number, candidate in enumerate(candidates, 1):
-                waiting.append((candidate.size, self._start(candidate, workers)))
-                while waiting and (
-                    number == len(candidates)
-                    or len(waiting) > 4 * workers.size
-                    or sum(size for size, _ in waiting) > _BYTES_IN_FLIGHT
-                ):
-                    self._progress(Progress("Reading", done, total))
-                    size, finish = waiting.popleft()
-                    done += size
-                    yield finish()
+        for number, candidate in enumerate(candidates, 1):
+            waiting.append((candidate.size, self._start(candidate)))
+            while waiting and (
+                number == len(candidates)
+                or len(waiting) > 4 * self._workers.size
+                or sum(size for size, _ in waiting) > _BYTES_IN_FLIGHT
+            ):
+                self._progress(Progress("Reading", done, total))
+                size, finish = waiting.popleft()
+                done += size
+                yield finish()
         self._progress(Progress("Reading", total, total))
 
-    def _start(self, candidate: Candidate, workers: Workers) -> Callable[[], FileReport]:
+    def _start(self, candidate: Candidate) -> Callable[[], FileReport]:
         """Begin parsing, if that is needed. Returns the step that saves the outcome, to be run in order."""
         entry = self._documents.entry("source", candidate.source)
         reader = reader_version(candidate.names[0])
@@ -108,7 +111,7 @@ class Sync:
         parsed = None
         if not self._documents.reading(sha256, reader):
             cutting = self._store.embedder.folder, self._store.embedder.passage_tokens
-            parsed = workers.submit(Job(candidate.names[0], data, self._password, *cutting, SECONDS, MEMORY))
+            parsed = self._workers.submit(Job(candidate.names[0], data, self._password, *cutting, SECONDS, MEMORY))
         return lambda: self._save(_File(candidate, data, sha256, reader, parsed))
 
     def _save(self, file: _File) -> FileReport:

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from namespaces import without_network
 
 CHECKOUT = Path(__file__).parent.parent
 
@@ -37,12 +38,6 @@ def installed(tmp_path_factory):
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-index", "--no-build-isolation"]
     subprocess.run([*pip, "--target", scratch / "site", scratch / "source"], check=True)
     return scratch / "site"
-
-
-def without_network():
-    """A command prefix for an empty network namespace, which also stops native code. None where that is not allowed."""
-    prefix = ["unshare", "--net", "--map-root-user"]
-    return prefix if shutil.which("unshare") and subprocess.run([*prefix, "true"]).returncode == 0 else []
 
 
 def test_the_wheel_holds_every_source_and_data_file(installed):

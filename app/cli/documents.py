@@ -1,7 +1,10 @@
 """Commands that change or list a library's documents."""
 
+import sys
 from collections import Counter
-from typing import Annotated
+from contextlib import ExitStack, redirect_stdout
+from functools import partial
+from typing import Annotated, TextIO
 
 from typer import Argument, Exit, Option
 
@@ -12,9 +15,9 @@ from .terminal import emit, progress_bar, say
 Name = Annotated[str, Argument(metavar="DOCUMENT", help="A name from `quoth docs`.")]
 
 
-def show_report(report: FileReport, as_json: bool) -> None:
+def show_report(report: FileReport, as_json: bool, out: TextIO | None = None) -> None:
     if as_json:
-        emit(report)
+        emit(report, out)
     elif report.status != "unchanged" or report.unread_pages:
         pages = f"unread pages: {', '.join(map(str, report.unread_pages))}" if report.unread_pages else ""
         remarks = "; ".join(filter(None, (report.reason, pages)))
@@ -26,16 +29,21 @@ def ingest(
     paths: Annotated[list[str], Argument(metavar="PATH...", help="Files and folders.")],
     watch: Annotated[bool, Option("--watch", help="Keep following them until Ctrl-C.")] = False,
     password: Password = None,
+    ray: Annotated[str | None, Option(metavar="ADDRESS", help="Send the files to this Ray cluster to be read.")] = None,
     folder: Folder = None,
     as_json: Json = False,
 ) -> None:
     """Add new files, replace edited ones, and drop those deleted from a folder."""
-    library = open_library(folder)
-    if watch:
-        for reports in library.watch(*paths, password=password, on_file=lambda report: show_report(report, as_json)):
-            _summarise(reports)
-    with progress_bar() as progress:
-        reports = library.ingest(paths, password=password, progress=progress, on_file=lambda r: show_report(r, as_json))
+    library, show = open_library(folder), partial(show_report, as_json=as_json)
+    with ExitStack() as stack:
+        if ray and as_json:  # Ray announces a lost node on stdout.
+            show = partial(show, out=sys.stdout)
+            stack.enter_context(redirect_stdout(sys.stderr))
+        if watch:
+            for reports in library.watch(*paths, password=password, ray=ray, on_file=show):
+                _summarise(reports)
+        progress = stack.enter_context(progress_bar())
+        reports = library.ingest(paths, password=password, ray=ray, progress=progress, on_file=show)
     _summarise(reports)
     raise Exit(any(report.status == "failed" for report in reports))
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, is_dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import typer
 
@@ -26,10 +26,10 @@ def say(text: str = "", *, colour: str | None = None, bold: bool = False, dim: b
     typer.echo(styled, file=sys.stderr if err else sys.stdout)
 
 
-def emit(record: Any, **first: Any) -> None:
+def emit(record: Any, out: TextIO | None = None, /, **first: Any) -> None:
     """One line of JSON. The keys of `first` lead, and win."""
     values = asdict(record) if is_dataclass(record) and not isinstance(record, type) else record
-    print(json.dumps(first | values | first, default=str), flush=True)
+    print(json.dumps(first | values | first, default=str), file=out, flush=True)
 
 
 @contextmanager
