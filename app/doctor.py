@@ -11,7 +11,7 @@ from ..core.encoders import encoder
 from ..core.errors import LibraryError, ModelError, QuothError
 from ..core.networks import Job
 from ..core.settings import Settings
-from ..grounding.profiles import writer_name
+from ..grounding.profiles import uses_referee, writer_name
 from ..grounding.writer import Writer
 from ..index.store import Report, Store
 
@@ -46,6 +46,8 @@ def _model(job: str, settings: Settings, fetch: bool) -> str:
     if job == "writer" and settings.server:
         Writer(settings).write("What colour is the door?", ["The door is green."], [])
         return f"{settings.model} answers at {settings.server}"
+    if job == "referee" and not uses_referee(settings):
+        return "not used"
     name = writer_name(settings) if job == "writer" else getattr(settings, job)
     if not fetch and models.on_disk(name) is None:
         raise ModelError(f"{name} is not on this machine yet. `quoth doctor --fetch` downloads it.")

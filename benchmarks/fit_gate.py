@@ -9,6 +9,7 @@ import json
 import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +23,10 @@ from quoth.core.settings import Settings
 from quoth.grounding import gate
 from quoth.grounding.extractor import Extractor
 from quoth.grounding.profiles import SMALL
+from quoth.grounding.referee import Referee
 from quoth.grounding.signals import Candidate, Signals
+
+Weights = dict[str, dict[str, Signals]]
 
 FOLDS = 5
 RANKING_PENALTY = 8.0
@@ -30,7 +34,7 @@ GATE_PENALTY = 6.0
 # What a signal may only count for, or only against, whatever a small sample suggests.
 FOR = """relevance relevance_gap passage_relevance passage_gap fused named covered covered_in_context covered_by_passage
     cell_asked defines margin span_logit best_margin lead list_as_asked meaning_as_asked margin_if_echoing
-    margin_if_reworded plainly_stated"""
+    margin_if_reworded plainly_stated referee best_referee"""
 AGAINST = "rarest_missing name_missing number_missing is_heading figure_lacking negation_lacking"
 # These say more about who wrote a set's questions than about whether there is an answer.
 UNUSED = "is_keywords is_informal is_negated negates lists"
@@ -39,7 +43,9 @@ UNUSED = "is_keywords is_informal is_negated negates lists"
 class Case(NamedTuple):
     source: str
     label: Labelled
-    candidates: tuple[Candidate, ...]
+    candidates: Sequence[Candidate]
+    # The best few again, with the referee's opinion.
+    refereed: Sequence[Candidate] = ()
 
     def is_right(self, picks: Sequence[Candidate]) -> bool:
         said = [pick.evidence.with_list or pick.evidence for pick in picks]
@@ -48,12 +54,15 @@ class Case(NamedTuple):
 
 
 def collect(folder: Path, libraries: Path, each: int) -> list[Case]:
-    extractor, cases = Extractor(Settings().extractor), []
+    """The referee sees the statements that the present weights rank best, so fit twice after a large change."""
+    extractor, referee, cases = Extractor(Settings().extractor), Referee(Settings().referee), []
     with searching(folder, libraries, each) as (search, chosen):
         for label in chosen:
             decision = gate.decide_on(label.question, search.find(label.question, SMALL.passages), search, extractor)
             if decision.english and decision.ranked:
-                cases.append(Case(folder.name, label, decision.ranked))
+                cases.append(
+                    Case(folder.name, label, decision.ranked, gate.with_referee(label.question, decision, referee))
+                )
     return cases
 
 
@@ -92,7 +101,7 @@ def fit_ranking(cases: Sequence[Case]) -> Signals:
     return minimised(loss, names, scale)
 
 
-def fit(cases: Sequence[Case]) -> dict[str, Signals]:
+def fit_look(cases: Sequence[Case]) -> dict[str, Signals]:
     ranking = fit_ranking(cases)
     decisions = [gate.judged(case.label.question, case.candidates, {"ranking": ranking, "gate": {}}) for case in cases]
     signals = [gate.gate_signals(case.label.question, d.ranked) for case, d in zip(cases, decisions, strict=True)]
@@ -110,20 +119,27 @@ def fit(cases: Sequence[Case]) -> dict[str, Signals]:
     return {"ranking": ranking, "gate": minimised(loss, names, scale)}
 
 
-def held_out(cases: Sequence[Case]) -> list[tuple[Case, gate.Decision]]:
-    """Each case, judged by weights that saw none of its group."""
-    judged = []
+def fit(cases: Sequence[Case]) -> Weights:
+    return {"first": fit_look(cases), "second": fit_look([case._replace(candidates=case.refereed) for case in cases])}
+
+
+def held_out(cases: Sequence[Case]) -> dict[str, list[tuple[Case, gate.Decision]]]:
+    """Each case, judged by weights that saw none of its group: at first look, and with the referee where in doubt."""
+    judged: dict[str, list[tuple[Case, gate.Decision]]] = {"first": [], "second": []}
     for fold in range(FOLDS):
         left_out = [zlib.crc32(case.label.group.encode()) % FOLDS == fold for case in cases]
         weights = fit([case for case, out in zip(cases, left_out, strict=True) if not out])
-        tested = [case for case, out in zip(cases, left_out, strict=True) if out]
-        judged += [(case, gate.judged(case.label.question, case.candidates, weights)) for case in tested]
+        for case in compress(cases, left_out):
+            first = gate.judged(case.label.question, case.candidates, weights["first"])
+            second = gate.judged(case.label.question, case.refereed, weights["second"])
+            judged["first"].append((case, first))
+            judged["second"].append((case, second if first.chance < gate.SURE else first))
     return judged
 
 
 def report(judged: Sequence[tuple[Case, gate.Decision]], threshold: float = SMALL.gate) -> None:
     for source in sorted({case.source for case, _ in judged}):
-        own = [(case, decision.chance >= threshold, case.is_right(decision.picks)) for case, decision in judged]
+        own = [(case, decision.passes(threshold), case.is_right(decision.picks)) for case, decision in judged]
         answerable = [(given, right) for case, given, right in own if case.source == source and case.label.answerable]
         declined = [not given for case, given, _ in own if case.source == source and not case.label.answerable]
         right, wrong = (np.mean([given and ok == kind for given, ok in answerable]) for kind in (True, False))
@@ -132,7 +148,7 @@ def report(judged: Sequence[tuple[Case, gate.Decision]], threshold: float = SMAL
 
 
 def write(cases: Sequence[Case], path: Path) -> None:
-    models = {job: Settings.model_fields[job].default for job in ("reranker", "extractor")}
+    models = {job: Settings.model_fields[job].default for job in ("reranker", "extractor", "referee")}
     fitted = {"models": models, "questions": Counter(case.source for case in cases), "weights": fit(cases)}
     path.write_text(json.dumps(fitted, indent=1) + "\n")
 
@@ -140,7 +156,11 @@ def write(cases: Sequence[Case], path: Path) -> None:
 if __name__ == "__main__":
     collected = [case for cases in for_each_set(__doc__, collect, each=200) for case in cases]
     tested = held_out(collected)
-    for heading, least in {"Without the gate": 0.0, "With it": SMALL.gate}.items():
+    for heading, look, least in (
+        ("Without the gate", "second", 0.0),
+        ("At first look, as in quote mode", "first", SMALL.gate),
+        ("With the referee, as in write mode", "second", SMALL.gate),
+    ):
         print(heading)
-        report(tested, least)
+        report(tested[look], least)
     write(collected, Path(gate.__file__).with_name("gate.json"))

@@ -20,9 +20,11 @@ from . import models
 from .networks import Array, Facts, Job
 
 # Tracing can freeze one input's shape into a model without any error, so only kinds with a parity test are converted.
-_TESTED = ("bert", "roberta", "deberta-v2")
+_TESTED = ("bert", "roberta", "deberta-v2", "t5")
 # These jobs come as many short texts, for which a batch on each core beats all cores on one batch.
 _MANY_TEXTS = ("embedder", "reranker")
+# The referee is large enough for its size to matter. The checker, whose verdicts are the product, is never rounded.
+_EIGHT_BITS = ("referee",)
 
 
 def suits(folder: Path) -> bool:
@@ -49,16 +51,19 @@ class CompiledNetwork:
     def __init__(self, name: str, job: Job) -> None:
         core = _openvino().Core()
         graph, self.facts = _kept_or_converted(core, name, job)
-        precision = "bf16" if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "f32"
+        has_bf16 = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        # OpenVINO multiplies 8-bit weights in 8 bits only where the rest is in f32.
+        precision = "bf16" if has_bf16 and job not in _EIGHT_BITS else "f32"
         threads = os.environ.get("OMP_NUM_THREADS", "")  # How torch is limited, and how Ray shares out a machine.
         options = {
             "INFERENCE_PRECISION_HINT": precision,
+            "DYNAMIC_QUANTIZATION_GROUP_SIZE": 128,
             "PERFORMANCE_HINT": "THROUGHPUT" if job in _MANY_TEXTS else "LATENCY",
             "INFERENCE_NUM_THREADS": int(threads) if threads.isdigit() else 0,
             "ENABLE_CPU_PINNING": False,
         }
         self._compiled = core.compile_model(graph, "CPU", options)
-        self.runtime = f"OpenVINO, {precision}"
+        self.runtime = f"OpenVINO, {'int8' if job in _EIGHT_BITS else precision}"
         self.streams: int = self._compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
         self._idle: SimpleQueue[Any] = SimpleQueue()
 
@@ -98,9 +103,9 @@ def _kept_or_converted(core: Any, name: str, job: Job) -> tuple[Any, Facts]:
 
 def _key(name: str) -> str:
     """Names all that a conversion depends on."""
-    folder = models.fetch(name)
+    folder, code = models.fetch(name), (Path(__file__), Path(__file__).with_name("heads.py"))
     digest = hashlib.sha256(f"{models.identity(name)} {version('openvino')} {version('transformers')}".encode())
-    for path in (Path(__file__).with_name("heads.py"), *sorted(folder.rglob("*.json")), *sorted(folder.glob("*.txt"))):
+    for path in (*code, *sorted(folder.rglob("*.json")), *sorted(folder.glob("*.txt"))):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:24]
 
@@ -115,4 +120,21 @@ def _converted(name: str, job: Job) -> tuple[Any, Facts]:
     mask = torch.tensor([[1] * 12, [1] * 9 + [0] * 3])
     with warnings.catch_warnings(action="ignore"):
         graph = _openvino().convert_model(network.head, example_input=(mask * 100, mask, mask * 0))
+    if job in _EIGHT_BITS:
+        _round_weights(graph)
     return graph, network.facts
+
+
+def _round_weights(graph: Any) -> None:
+    """Stores each linear layer as bytes with a scale for each row, in the pattern that OpenVINO has a kernel for."""
+    import numpy as np
+
+    op = _openvino().opset13
+    for node in graph.get_ordered_ops():
+        if node.get_type_name() != "MatMul" or not node.get_attributes()["transpose_b"]:
+            continue
+        if (source := node.input_value(1).get_node()).get_type_name() == "Constant":
+            scale = np.abs(source.data).max(axis=1, keepdims=True).clip(1e-12) / 127
+            stored = (np.round(source.data / scale) + 128).astype(np.uint8), np.full(scale.shape, 128, np.uint8)
+            centred = op.subtract(*(op.convert(op.constant(part), "f32") for part in stored))
+            node.input(1).replace_source_output(op.multiply(centred, op.constant(scale)).output(0))

@@ -12,6 +12,7 @@ _KINDS: dict[Job, str] = {
     "embedder": "SentenceTransformer",
     "reranker": "AutoModelForSequenceClassification",
     "extractor": "AutoModelForQuestionAnswering",
+    "referee": "AutoModelForSeq2SeqLM",
     "checker": "AutoModelForSequenceClassification",
 }
 # Tokens in a batch, padding included. A CPU gains nothing from batches that overflow its cache.
@@ -19,8 +20,8 @@ _BATCH_TOKENS = {"cpu": 1536, "mps": 8192, "cuda": 32768}
 
 
 class Head(torch.nn.Module):
-    """Outputs: an embedder's vector; a reranker's logits; an extractor's start and end logits; a checker's logits,
-    its layer three quarters of the way up, and its last layer.
+    """Outputs: an embedder's vector; a reranker's logits; an extractor's start and end logits; a referee's logits
+    for the first token of its reply; a checker's logits, its layer three quarters of the way up, and its last layer.
     """
 
     def __init__(self, model: models.Model, job: Job) -> None:
@@ -32,6 +33,9 @@ class Head(torch.nn.Module):
         inputs = {"input_ids": ids, "attention_mask": mask} | ({"token_type_ids": types} if self._has_types else {})
         if self._job == "embedder":
             return (self.model(inputs)["sentence_embedding"],)
+        if self._job == "referee":
+            start = ids[:, :1] * 0 + self.model.config.decoder_start_token_id
+            return (self.model(**inputs, decoder_input_ids=start, use_cache=False).logits[:, 0],)
         output = self.model(**inputs, output_hidden_states=self._job == "checker")
         if self._job == "extractor":
             return output.start_logits, output.end_logits

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-Job = Literal["embedder", "reranker", "extractor", "checker"]
+Job = Literal["embedder", "reranker", "extractor", "referee", "checker"]
 Array: TypeAlias = "NDArray[Any]"
 
 

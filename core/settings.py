@@ -32,6 +32,8 @@ class Settings(BaseSettings):
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     extractor: str = "deepset/roberta-base-squad2"
+    # "off" does without it.
+    referee: str = "google/flan-t5-large"
     checker: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     # The writer: a hub name or folder, or the name that `server` knows it by. Unset, it follows the device.
     model: str | None = None

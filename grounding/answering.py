@@ -18,10 +18,11 @@ from .checker.checker import Checker
 from .checker.rows import is_row
 from .evidence import Evidence
 from .extractor import Extractor
-from .gate import Decision, decide
+from .gate import SURE, Decision, decide
 from .hops import with_second_hop
 from .premises import refuted_premise
 from .profiles import SMALL
+from .referee import Referee
 from .repair import Checked
 from .signals import Candidate
 from .writer import Writer
@@ -40,6 +41,7 @@ _NEAREST = 3
 class Models:
     settings: Settings
     extractor: Extractor
+    referee: Referee | None
     checker: Checker
     writer: Writer
 
@@ -47,9 +49,9 @@ class Models:
     def of(cls, settings: Settings, llm: "LLM | None") -> "Models":
         """Nothing is loaded until it is used."""
         device = settings.device
-        return cls(
-            settings, Extractor(settings.extractor, device), Checker(settings.checker, device), Writer(settings, llm)
-        )
+        referee = None if settings.referee == "off" else Referee(settings.referee, device)
+        extractor, checker = Extractor(settings.extractor, device), Checker(settings.checker, device)
+        return cls(settings, extractor, referee, checker, Writer(settings, llm))
 
 
 class Answering:
@@ -90,7 +92,7 @@ class Answering:
             self._checked.withheld = [refuted]
             self._notes.append(f"{refuted.citations[0].document} contradicts what the question assumes.")
             return NOT_THERE
-        if decision.chance < (self._profile if writing else SMALL).gate:
+        if not decision.passes((self._profile if writing else SMALL).gate):
             return NOT_THERE
         picks = decision.whole_picks
         self._evidence = self._select(picks)
@@ -119,12 +121,18 @@ class Answering:
         self._progress(Progress("Searching"))
         self._profile = SMALL if self._mode == "quote" else using.writer.profile
         self._hits = search.find(question, self._profile.passages)
-        self._decision = decide(question, self._hits, search, using.extractor)
+        # Quoting is meant to be quick, and a trusted writer is its own referee.
+        referee = None if self._mode == "quote" or self._profile.trusted else using.referee
+        self._decision = decide(question, self._hits, search, using.extractor, referee)
         self._models |= recording.identities(using.settings, "embedder")
         if not self._decision.english:
             self._notes.append("The models know only English, so this was matched by its words and can only be quoted.")
             return
         self._models |= recording.identities(using.settings, "reranker", "extractor", "checker")
+        if self._decision.refereed:
+            self._models |= recording.identities(using.settings, "referee")
+        elif referee and self._decision.chance < SURE and referee.absence:
+            self._notes.append(f"This was decided without the referee. {referee.absence}")
         if self._mode == "thorough" and self._decision.ranked:
             self._progress(Progress("Searching further"))
             self._decision = self._search_further(question, self._decision)

@@ -1,6 +1,7 @@
 """Picks the statements that answer a question, and gives the chance that they do.
 
 Two linear models over the signals, fitted by benchmarks/fit_gate.py: one ranks statements, one judges the best.
+A second such pair also has the referee's opinion, for questions that the first leaves in doubt.
 """
 
 import json
@@ -13,15 +14,21 @@ from importlib.resources import files
 
 from ..core.language import is_english
 from ..index.names import Naming
+from ..index.phrasing import spelled_out
 from ..index.search import SURE_NAME, Hit, Search, without
 from .evidence import Evidence, statements
 from .extractor import Extractor
+from .referee import Referee
 from .signals import Candidate, Coverage, Signals, question_signals, weigh
 
 # Statements are picked until this much of the chance is covered, but no long shots.
 _ENOUGH = 0.9
 _LONG_SHOT = 0.07
 _MOST_PICKS = 3
+# Below this chance the referee is asked, about so many of the best statements.
+SURE = 0.9
+_REFEREED = 5
+_ALLOWANCE = 0.16
 # How close to the best statement another must come to bear on the same point.
 _AS_RELEVANT = 3.0
 _AS_COVERING = 0.15
@@ -38,6 +45,13 @@ class Decision:
     planted: tuple[Evidence, ...] = ()
     english: bool = True
     compares: bool = False
+    refereed: bool = False
+    # Not a well-formed question about prose: a search, a story, a yes-or-no question, or one about a table.
+    loose: bool = False
+
+    def passes(self, gate: float) -> bool:
+        """A crisp question is held to more, since a near miss to one looks just like its answer."""
+        return self.chance + _ALLOWANCE * (self.refereed and self.loose) >= gate
 
     @property
     def opponents(self) -> list[Evidence]:
@@ -66,16 +80,20 @@ class Decision:
 
     def joined(self, parts: Sequence["Decision"], *, each_needed: bool) -> "Decision":
         """With the best statement for each part of the question, or for each follow-up search that found one."""
+        refereed = any(decision.refereed for decision in (self, *parts))
         parts = [part for part in parts if part.english and part.picks and (each_needed or part.chance >= 0.5)]
         added = [part.picks[0] for part in parts]
         picks = each_once([*added, self.picks[0]] if each_needed else [*self.picks, *added])
         together = min(part.chance for part in parts) if len(parts) > 1 else 0
-        return replace(self, chance=max(self.chance, together), picks=picks, ranked=each_once([*self.ranked, *added]))
+        ranked = each_once([*self.ranked, *added])
+        return replace(self, chance=max(self.chance, together), picks=picks, ranked=ranked, refereed=refereed)
 
 
-def decide(question: str, hits: Sequence[Hit], search: Search, extractor: Extractor) -> Decision:
+def decide(
+    question: str, hits: Sequence[Hit], search: Search, extractor: Extractor, referee: Referee | None = None
+) -> Decision:
     """A question that compares named documents is also put to each of them on its own."""
-    whole = decide_on(question, hits, search, extractor)
+    whole = decide_on(question, hits, search, extractor, referee)
     sides = [naming for naming in search.named(question) if naming.strength >= SURE_NAME]
     sides = [
         n
@@ -88,12 +106,14 @@ def decide(question: str, hits: Sequence[Hit], search: Search, extractor: Extrac
     def one_side(side: Naming) -> Decision:
         others = {word for other in sides if other is not side for word in other.words | other.numbers}
         asked, narrowed = without(question, others - side.words - side.numbers), search.only(side.versions)
-        return decide_on(asked, narrowed.find(asked, 2), narrowed, extractor)
+        return decide_on(asked, narrowed.find(asked, 4), narrowed, extractor, referee)
 
     return replace(whole.joined(list(map(one_side, sides)), each_needed=True), compares=True)
 
 
-def decide_on(question: str, hits: Sequence[Hit], search: Search, extractor: Extractor) -> Decision:
+def decide_on(
+    question: str, hits: Sequence[Hit], search: Search, extractor: Extractor, referee: Referee | None = None
+) -> Decision:
     texts = search.store.texts
     found = {(e.citation.version, e.citation.start): e for hit in hits[::-1] for e in statements(texts, hit)}
     pool = sorted((e for e in found.values() if not e.addresses_a_model), key=lambda e: e.citation.start)
@@ -102,7 +122,17 @@ def decide_on(question: str, hits: Sequence[Hit], search: Search, extractor: Ext
         return Decision(planted=planted)
     if not is_english(question) or not is_english(hits[0].passage.quote):
         return replace(_by_words_alone(question, pool, search), planted=planted)
-    return replace(judged(question, weigh(question, pool, search, extractor), _weights()), planted=planted)
+    decision = judged(question, weigh(question, pool, search, extractor), _weights()["first"])
+    if referee and decision.chance < SURE and not referee.absence:
+        second = judged(question, with_referee(question, decision, referee), _weights()["second"])
+        decision = replace(second, ranked=(*second.ranked, *decision.ranked[_REFEREED:]))
+    return replace(decision, planted=planted)
+
+
+def with_referee(question: str, decision: Decision, referee: Referee) -> list[Candidate]:
+    best = decision.ranked[:_REFEREED]
+    odds = referee.odds(spelled_out(question), [candidate.evidence.shown for candidate in best])
+    return [replace(c, signals=c.signals | {"referee": own}) for c, own in zip(best, odds, strict=True)]
 
 
 def judged(question: str, candidates: Sequence[Candidate], weights: dict[str, Signals]) -> Decision:
@@ -116,8 +146,10 @@ def judged(question: str, candidates: Sequence[Candidate], weights: dict[str, Si
     for candidate in ranked[1:_MOST_PICKS]:
         if sum(pick.chance for pick in picks) < _ENOUGH and candidate.chance >= _LONG_SHOT:
             picks.append(candidate)
-    logit = _sum(weights["gate"], gate_signals(question, ranked))
-    return Decision(1 / (1 + math.exp(-logit)), tuple(picks), tuple(ranked))
+    signals = gate_signals(question, ranked)
+    chance = 1 / (1 + math.exp(-_sum(weights["gate"], signals)))
+    loose, refereed = bool(signals["unlike_training"]), "referee" in signals
+    return Decision(chance, tuple(picks), tuple(ranked), refereed=refereed, loose=loose)
 
 
 def ranking_signals(question: str, candidates: Sequence[Candidate]) -> list[Signals]:
@@ -138,12 +170,15 @@ def gate_signals(question: str, ranked: Sequence[Candidate]) -> Signals:
     """The extractor is the best witness only on the kind of question that it was trained on."""
     asked, best = question_signals(question), ranking_signals(question, ranked)[0]
     margin = max(candidate.signals["margin"] for candidate in ranked)
-    unlike_training = max(asked["is_informal"], asked["asks_yes_or_no"], best["is_row"])
+    refereed = max(candidate.signals.get("referee", 0.0) for candidate in ranked)
+    unlike_training = max(asked["is_informal"], asked["tells_a_story"], asked["asks_yes_or_no"], best["is_row"])
     return {
         **asked,
         **best,
         "bias": 1.0,
         "best_margin": margin,
+        "best_referee": refereed,
+        "referee_if_unlike": unlike_training * refereed,
         "lead": ranked[0].chance,
         "unlike_training": unlike_training,
         "margin_if_unlike": unlike_training * margin,
@@ -158,8 +193,8 @@ def gate_signals(question: str, ranked: Sequence[Candidate]) -> Signals:
 
 
 @cache
-def _weights() -> dict[str, Signals]:
-    fitted: dict[str, Signals] = json.loads(files(__package__).joinpath("gate.json").read_bytes())["weights"]
+def _weights() -> dict[str, dict[str, Signals]]:
+    fitted: dict[str, dict[str, Signals]] = json.loads(files(__package__).joinpath("gate.json").read_bytes())["weights"]
     return fitted
 
 

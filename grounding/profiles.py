@@ -29,7 +29,7 @@ class Profile:
     drafts: int
 
 
-SMALL = Profile("small", 5, 0, 900, 0.52, False, examples=3, claims=1, reply_tokens=320, drafts=3)
+SMALL = Profile("small", 10, 0, 900, 0.52, False, examples=3, claims=1, reply_tokens=320, drafts=3)
 LARGE = Profile("large", 10, 30, 7000, 0.08, True, examples=5, claims=6, reply_tokens=900, drafts=5)
 
 
@@ -45,3 +45,9 @@ def profile_for(settings: Settings, name: str, *, local: bool) -> Profile:
     sizes = re.findall(r"(?<![\d.])(\d+(?:\.\d+)?)([bm])(?![a-z])", name.lower())
     billions = max((float(size) / (1000 if unit == "m" else 1) for size, unit in sizes), default=None)
     return LARGE if (not local if billions is None else billions >= _LARGE_FROM_BILLIONS) else SMALL
+
+
+def uses_referee(settings: Settings) -> bool:
+    """Whether these settings call for the referee, and so for its download."""
+    local = settings.server is None
+    return settings.referee != "off" and not profile_for(settings, writer_name(settings), local=local).trusted

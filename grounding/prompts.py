@@ -122,3 +122,8 @@ def _object(**properties: Any) -> dict[str, Any]:
 
 def _array(items: dict[str, Any], most: int) -> dict[str, Any]:
     return {"type": "array", "items": items, "maxItems": most}
+
+
+def referee(statement: str, question: str) -> str:
+    """The gate's weights are fitted to the replies to exactly this."""
+    return f"Passage: {statement}\nQuestion: {question}\nDoes the passage answer the question?"

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
+from ..core.sentences import sentence_spans
 from ..index.phrasing import spelled_out
 from ..index.search import Hit, Search
 from ..index.terms import terms, words
@@ -73,6 +74,7 @@ def question_signals(question: str) -> Signals:
         "asks_for_meaning": float(bool(_MEANING.search(asked))),
         "is_keywords": float(not yes_or_no and not _ASKING.search(asked)),
         "is_informal": float(not (question[:1].isupper() and "?" in question)),
+        "tells_a_story": float(len(sentence_spans(question)) > 1),
         "is_negated": float(bool(_NEGATION.search(asked))),
     }
 

@@ -37,6 +37,8 @@ _SHORT = {
     "yoy": "year over year",
     "ytd": "year to date",
 }
+# "H1 23", "Q3'22" and "1H2022".
+_SHORT_PERIOD = re.compile(r"\b(?:([HQ])([1-4])[ '’]|([1-4])([HQ])[ '’]?)(?:20)?(\d\d)\b(?![.,]\d|%)", re.IGNORECASE)
 _YEAR = r"(?:FY ?)?(?:19|20)\d\d"
 
 
@@ -77,6 +79,7 @@ def spelled_out(question: str) -> str:
     # "Jan" and "Q1" are a month and a quarter only beside a date.
     if re.search(r"\d\d", question):
         question = re.sub(r"\bFY ?'?(\d\d)\b", r"FY20\1", question, flags=re.IGNORECASE)
+        question = _SHORT_PERIOD.sub(lambda m: f"{m[1] or m[4]}{m[2] or m[3]} 20{m[5]}", question)
         month = rf"\b({'|'.join(_MONTHS)})\b\.?(?=[ ,]+\d|[-–]| to )|(?<=[-–])({'|'.join(_MONTHS)})\b"
         question = re.sub(month, lambda found: _MONTHS[(found[1] or found[2]).lower()], question, flags=re.IGNORECASE)
     if re.search(_YEAR, question):

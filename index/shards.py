@@ -41,12 +41,15 @@ def unpack(rows: list[Row]) -> tuple[Ids, Floats]:
     return ids, np.frombuffer(b"".join(row[1] for row in rows), np.float16).reshape(len(rows), -1).astype(np.float32)
 
 
-def inside(ids: Ids, ranges: list[Row]) -> Mask:
-    """Which of the ids lie in one of the (first, last) ranges."""
-    edges, bounds = np.zeros(len(ids) + 1, np.int32), np.array([tuple(r) for r in ranges], np.int64).reshape(-1, 2)
-    np.add.at(edges, np.searchsorted(ids, bounds[:, 0]), 1)
-    np.add.at(edges, np.searchsorted(ids, bounds[:, 1], "right"), -1)
-    return edges.cumsum()[:-1] > 0
+def as_edges(ranges: list[Row]) -> Ids:
+    """Where each of some separate (first, last) ranges begins and ends, in rising order."""
+    return np.sort(np.array([(first, last + 1) for first, last in ranges], np.int64), axis=None)
+
+
+def inside(ids: Ids, edges: Ids) -> Mask:
+    """Which of the ids lie in one of the ranges."""
+    lengths = np.diff(np.searchsorted(ids, edges), prepend=0, append=len(ids))
+    return np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)
 
 
 def build(database: Database, first: int, last: int) -> Shard | None:
@@ -104,7 +107,7 @@ class Shards:
         thin = set()
         for number in touched.intersection(self.numbers()):
             ids, alive = self.ids(number)
-            alive &= ~inside(ids, dropped)
+            alive &= ~inside(ids, as_edges(dropped))
             np.save(self.path(number, "npy"), np.where(alive, ids, -ids))
             if alive.mean() < 0.8:
                 thin.add(number)

@@ -7,7 +7,7 @@ import faiss
 import numpy as np
 
 from ..core.database import Database
-from .shards import Floats, Shard, Shards, build, inside, unpack
+from .shards import Floats, Shard, Shards, as_edges, build, inside, unpack
 
 # How many hits of a compressed shard are scored again: for each one wanted, and at least.
 _SHORTLIST, _SHORTEST = 8, 200
@@ -31,19 +31,20 @@ class Vectors:
 
     def search(self, query: Floats, k: int, readings: Collection[int] | None = None) -> list[int]:
         """Passage ids, best first."""
-        ranges = None
+        edges = None
         if readings is not None:
             ranges = self._database.rows(
                 """SELECT * FROM (SELECT (SELECT min(id) FROM passages WHERE reading = j.value) AS first,
                                          (SELECT max(id) FROM passages WHERE reading = j.value)
                                   FROM json_each(?) j) WHERE first""",
-                str(list(readings)),
+                str(list(set(readings))),
             )
+            edges = as_edges(ranges)
         exact = all(isinstance(shard.codes, faiss.IndexScalarQuantizer) for shard in self.shards)
         wanted = k if exact else max(k * _SHORTLIST, _SHORTEST)
         scores, found = [np.empty(0, np.float32)], [np.empty(0, np.int64)]
         for shard in self.shards:
-            allowed = shard.alive if ranges is None else shard.alive & inside(shard.ids, ranges)
+            allowed = shard.alive if edges is None else shard.alive & inside(shard.ids, edges)
             if allowed.any():
                 bits = np.packbits(allowed, bitorder="little")
                 only = None if allowed.all() else faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bits))

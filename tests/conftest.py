@@ -27,6 +27,7 @@ def own_settings(tmp_path_factory):
         patch.setenv("QUOTH_CONFIG", str(home / "config.toml"))
         patch.setenv("QUOTH_LIBRARY", str(home / "library"))
         patch.setenv("QUOTH_MODEL", SMALL_WRITER)
+        patch.setenv("QUOTH_REFEREE", "off")  # It is large, so only its own tests load it.
         yield
 
 

@@ -6,16 +6,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...core import models
+from ...core.errors import ModelError
 from ...core.records import Progress
 from ...grounding.extractor import Extractor
-from ...grounding.profiles import CPU_WRITER, writer_name
+from ...grounding.profiles import CPU_WRITER, uses_referee, writer_name
+from ...grounding.referee import Referee
 from ...grounding.writer import Writer
 from ...index.reranker import Reranker
 from ..library import Library
 from .jobs import explained
 
 _QUESTION, _EVIDENCE, _CLAIM = "When does it open?", "The shop opens its doors at nine.", "It opens in the morning."
-_BYTES = {CPU_WRITER: 3.4e9}
+_BYTES = {CPU_WRITER: 3.4e9, "google/flan-t5-large": 3.1e9}
 
 
 class Warming:
@@ -47,6 +49,10 @@ class Warming:
             self._warm("extractor", used.extractor, lambda: extractor.extracts(_QUESTION, [_EVIDENCE]))
             self._warm("checker", used.checker, lambda: library.check_pairs([(_CLAIM, [_EVIDENCE])]))
             self.can_quote = True
+            if uses_referee(used):
+                with suppress(ModelError):  # Answers then do without it, and say so.
+                    referee = Referee(used.referee, used.device)
+                    self._warm("referee", used.referee, lambda: referee.odds(_QUESTION, [_EVIDENCE]))
             if not used.server:
                 self._warm("writer", writer_name(used), lambda: Writer(used).identity)
         except Exception as error:  # The page says so, and offers to try again.
