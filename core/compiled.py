@@ -119,7 +119,7 @@ def _converted(name: str, job: Job) -> tuple[Any, Facts]:
     # A padded batch, or the trace would leave the mask out.
     mask = torch.tensor([[1] * 12, [1] * 9 + [0] * 3])
     with warnings.catch_warnings(action="ignore"):
-        graph = _openvino().convert_model(network.head, example_input=(mask * 100, mask, mask * 0))
+        graph = _openvino().convert_model(network.head, example_input=(mask * 3, mask, mask * 0))
     if job in _EIGHT_BITS:
         _round_weights(graph)
     return graph, network.facts

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -34,7 +35,8 @@ def encoder(name: str, job: Job, device: str = "auto") -> "Encoder":
 
     def load() -> Encoder:
         if models.device_for(device) == "cpu" and compiled.suits(models.fetch(name)):
-            return Encoder(name, compiled.CompiledNetwork(name, job))
+            with suppress(Exception):  # What OpenVINO cannot convert runs on torch. Its errors share no base class.
+                return Encoder(name, compiled.CompiledNetwork(name, job))
         from .heads import TorchNetwork
 
         return Encoder(name, TorchNetwork(name, job, device))
