@@ -38,8 +38,12 @@ def assemble(sheets: list[Sheet]) -> Reading:
     for part in parts:
         writer.add(part)
     reading = Reading(tuple(writer.builder.blocks), _pages(sheets, writer.boxes), tuple(writer.boxes))
-    pictured = ", ".join(str(sheet.number) for sheet in sheets if sheet.unread_picture)
-    warnings = (f"any text inside the large pictures on these pages was not read: {pictured}",) if pictured else ()
+    left_out = {
+        "any text inside the large pictures on these pages was not read": [s for s in sheets if s.unread_picture],
+        "text that is struck through on these pages was left out": [s for s in sheets if s.struck],
+        "the comments on these pages were not read": [s for s in sheets if s.commented],
+    }
+    warnings = tuple(f"{what}: {', '.join(str(s.number) for s in where)}" for what, where in left_out.items() if where)
     return replace(reading, unread_pages=tuple(sheet.number for sheet in sheets if sheet.unread), warnings=warnings)
 
 

@@ -8,6 +8,7 @@ import pypdfium2 as pdfium
 
 from .geometry import flipped, page_box, shares, turned
 from .layout import Run
+from .markup import annotations
 from .runs import tidy
 
 _PASSWORD_FIELD = 1 << 13
@@ -16,13 +17,9 @@ _SIZE = 10.0
 
 def field_runs(page: pdfium.PdfPage, number: int, quarters: int) -> list[Run]:
     raw, whole, runs = pdfium.raw, page_box(page), []
-    for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation, rect = raw.FPDFPage_GetAnnot(page, index), raw.FS_RECTF()
-        try:
-            text = tidy(_shown_text(page.formenv, annotation))
-            raw.FPDFAnnot_GetRect(annotation, rect)
-        finally:
-            raw.FPDFPage_CloseAnnot(annotation)
+    for annotation in annotations(page):
+        text, rect = tidy(_shown_text(page.formenv, annotation)), raw.FS_RECTF()
+        raw.FPDFAnnot_GetRect(annotation, rect)
         if not text or rect.left == rect.right:
             continue
         box = flipped(np.sort([[rect.left, rect.bottom], [rect.right, rect.top]], axis=0).reshape(1, 4))
@@ -39,8 +36,6 @@ def field_runs(page: pdfium.PdfPage, number: int, quarters: int) -> list[Run]:
 def _shown_text(form: Any, annotation: Any) -> str:
     raw = pdfium.raw
     subtype = raw.FPDFAnnot_GetSubtype(annotation)
-    if raw.FPDFAnnot_GetFlags(annotation) & (raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW):
-        return ""
     if subtype == raw.FPDF_ANNOT_FREETEXT:
         return _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents")
     if subtype != raw.FPDF_ANNOT_WIDGET:

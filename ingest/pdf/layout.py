@@ -62,6 +62,8 @@ class Sheet:
     ocr: bool = False
     unread: bool = False
     unread_picture: bool = False
+    struck: bool = False
+    commented: bool = False
 
 
 class Line:

@@ -13,6 +13,7 @@ from ..builder import clean
 from .assembly import assemble
 from .document import opened
 from .layout import Sheet
+from .markup import has_comments
 from .sheets import sheet_of
 
 
@@ -24,6 +25,7 @@ def read_pdf(data: bytes, password: str | None = None, *, on_page: Callable[[], 
             try:
                 with closing(document[index]) as page:
                     sheet = sheet_of(page, index + 1)
+                    sheet.commented = has_comments(page)
                 sheet.label = clean(document.get_page_label(index))
             except pdfium.PdfiumError:
                 sheet = Sheet(index + 1, unread=True)

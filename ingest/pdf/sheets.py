@@ -12,6 +12,7 @@ from .fields import field_runs
 from .geometry import areas, centred_in, page_box, shares, turned
 from .glyphs import SLANTED, Glyphs, directions_of, glyphs_of
 from .layout import Run, Sheet
+from .markup import struck
 from .ocr import LONGEST_SIDE, scale_for, scanned_sheet
 from .runs import runs_of, tidy
 from .visibility import hidden
@@ -21,6 +22,8 @@ _STAMP_CHARACTERS = 300
 # Letters drawn as outlines take a shape each.
 _OUTLINED_SHAPES = 200
 _MOST_PICTURES = 2000
+# A zero-width space, which stored text never keeps.
+_NO_WIDTH = 0x200B
 # Shares of the page from which pictures are reported as unread, and from which they are read if there is little text.
 _NOTABLE_PICTURES = 0.15
 _LARGE_PICTURES = 0.25
@@ -37,6 +40,9 @@ def sheet_of(page: pdfium.PdfPage, number: int) -> Sheet:
         garbled = _is_garbled(glyphs)
         quarters = page.get_rotation() // 90
         if len(glyphs.codes) and not garbled:
+            deleted = struck(page, text, glyphs, drawings.shapes)
+            sheet.struck = bool(deleted.any())
+            glyphs.codes[deleted] = _NO_WIDTH  # They keep their room, or the gap would pass for a column's edge.
             quarters = _add_text(sheet, page, text, glyphs, drawings)
     corner = turned(page_box(page), quarters)[0]
     sheet.height = float(corner[3] - corner[1])
@@ -50,7 +56,8 @@ def sheet_of(page: pdfium.PdfPage, number: int) -> Sheet:
     pictures = drawings.pictures[areas(shares(drawings.pictures, page_box(page))) > 0.002][:_MOST_PICTURES]
     pictures = pictures[centred_in(glyphs.boxes[:characters], pictures).sum(axis=0) < _STAMP_CHARACTERS]
     pictured = float(areas(shares(pictures, page_box(page))).sum())
-    if garbled or _needs_ocr(characters, pictured, drawings):
+    # OCR would bring back what was struck through.
+    if garbled or (_needs_ocr(characters, pictured, drawings) and not sheet.struck):
         return _with_ocr(sheet, page, quarters)
     sheet.unread_picture = pictured > _NOTABLE_PICTURES
     return sheet

@@ -32,7 +32,7 @@ _READERS = {
         _Reader("csv", 1, ".delimited", ".csv .tsv"),
         _Reader("epub", 1, ".epub", ".epub"),
         _Reader("eml", 1, ".eml", ".eml"),
-        _Reader("pdf", 1, "..pdf.reader", ".pdf"),
+        _Reader("pdf", 2, "..pdf.reader", ".pdf"),
         _Reader("image", 1, "..pdf.scans", ".png .jpg .jpeg .tif .tiff"),
     )
     for suffix in reader.suffixes.split()

@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import zipfile
+from contextlib import closing
 from dataclasses import replace
 
 from pdfs import Pdf, prose_pdf
@@ -15,6 +16,7 @@ from quoth.grounding.recording import new_id
 from quoth.grounding.repair import quoted
 from quoth.index.search import Hit
 from quoth.ingest.sync import Sync
+from quoth.ingest.workers import Workers
 
 
 def ingest(library, folder, files=None, password=None):
@@ -22,7 +24,8 @@ def ingest(library, folder, files=None, password=None):
     folder.mkdir(exist_ok=True)
     for name, content in (files or {}).items():
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return {r.document: r.status for r in Sync(library.store, password, lambda _: None).run([folder])}
+    with closing(Workers()) as workers:
+        return {r.document: r.status for r in Sync(library.store, password, lambda _: None, workers).run([folder])}
 
 
 def evidence(library, document, words, nth=0):
