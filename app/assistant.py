@@ -30,9 +30,9 @@ def build_server(library: Library, usual_mode: Mode = "write") -> MCPServer[Any]
     server: MCPServer[Any] = MCPServer(
         "quoth", instructions=_INSTRUCTIONS, version=version("quoth"), log_level="WARNING"
     )
-    tool = server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
+    logged = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 
-    @tool
+    @server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
     def search(
         question: Question, k: Annotated[int, Field(ge=1, le=MOST_RESULTS)] = 5, within: Within = ()
     ) -> replies.Found:
@@ -40,7 +40,7 @@ def build_server(library: Library, usual_mode: Mode = "write") -> MCPServer[Any]
         with _explained():
             return replies.found(library, question, k, within)
 
-    @tool
+    @server.tool(annotations=logged)
     def ask(
         question: Question, context: Context[Any, Any], mode: Mode = usual_mode, within: Within = ()
     ) -> replies.SavedAnswer:
@@ -55,7 +55,7 @@ def build_server(library: Library, usual_mode: Mode = "write") -> MCPServer[Any]
             raise ToolError(answer.reason)
         return replies.saved(answer)
 
-    @tool
+    @server.tool(annotations=logged)
     def check(
         text: Annotated[str, Field(description="The draft itself, as plain text or Markdown. Not a path.")],
         context: Context[Any, Any],

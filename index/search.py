@@ -66,6 +66,7 @@ class Search:
         self._by_reading = {version.reading: version for version in reversed(self.versions)}
         self.rarity = cache(lambda word: max(map(indexes.keywords.rarity, terms(word)), default=0.02))
         self.term_rarity = cache(indexes.keywords.rarity)
+        self._embedded = cache(store.embedder.question)
         self.knows = indexes.keywords.knows
 
     def only(self, versions: Sequence[Version]) -> "Search":
@@ -120,7 +121,7 @@ class Search:
     def _fused(self, query: str, readings: Collection[int] | None, english: bool, depth: int) -> dict[int, float]:
         """Reciprocal rank fusion, best first, scaled so that first place in both lists is 1."""
         by_keyword = self._indexes.keywords.search(terms(query), depth, readings)
-        by_meaning = self._indexes.vectors.search(self.store.embedder.question(query), depth, readings)
+        by_meaning = self._indexes.vectors.search(self._embedded(query), depth, readings)
         # An English embedder is little help in other languages, while keywords are as good as ever.
         trust = 0.5 if english or self.store.embedder.is_multilingual else 0.1
         fused: dict[int, float] = defaultdict(float)

@@ -58,5 +58,7 @@ def run(app: ASGIApp, listener: socket.socket, on_ready: Callable[[], None]) -> 
             if self.started:
                 on_ready()
 
+    # Connections inherit this. Without it, each reply on a kept connection waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # An access log would hold the token.
     Server(uvicorn.Config(app, log_level="error", access_log=False, proxy_headers=False)).run([listener])

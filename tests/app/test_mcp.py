@@ -45,8 +45,8 @@ def test_an_assistant_searches_asks_and_checks_over_stdio(sample_library, tmp_pa
     tools, found, answer, report = asyncio.run(converse())
     assert {tool.name: tool.annotations.read_only_hint for tool in tools} == {
         "search": True,
-        "ask": True,
-        "check": True,
+        "ask": False,
+        "check": False,
     }
     assert len(found["passages"]) == 2 and "£3,200" in found["passages"][0]["quote"]
     assert answer["mode"] == "quote" and "£3,200" in answer["text"] and stages[0] == "Searching"
