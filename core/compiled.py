@@ -14,6 +14,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
+import numpy as np
 import platformdirs
 
 from . import models
@@ -66,6 +67,8 @@ class CompiledNetwork:
         self.runtime = f"OpenVINO, {'int8' if job in _EIGHT_BITS else precision}"
         self.streams: int = self._compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
         self._idle: SimpleQueue[Any] = SimpleQueue()
+        # The bindings set themselves up on first use, and deadlock if two threads get there together.
+        self(np.ones((3, 1, 4), np.int64))
 
     def __call__(self, batch: Array) -> list[Array]:
         try:
@@ -127,8 +130,6 @@ def _converted(name: str, job: Job) -> tuple[Any, Facts]:
 
 def _round_weights(graph: Any) -> None:
     """Stores each linear layer as bytes with a scale for each row, in the pattern that OpenVINO has a kernel for."""
-    import numpy as np
-
     op = _openvino().opset13
     for node in graph.get_ordered_ops():
         if node.get_type_name() != "MatMul" or not node.get_attributes()["transpose_b"]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from . import compiled, models
+from . import models
 from .errors import ModelError, UsageError
 from .networks import Array, Job, Network
 from .overlap import in_order
@@ -34,6 +34,8 @@ def encoder(name: str, job: Job, device: str = "auto") -> "Encoder":
     """Loaded once, on the fastest runtime that suits the model and the device."""
 
     def load() -> Encoder:
+        from . import compiled
+
         if models.device_for(device) == "cpu" and compiled.suits(models.fetch(name)):
             with suppress(Exception):  # What OpenVINO cannot convert runs on torch. Its errors share no base class.
                 return Encoder(name, compiled.CompiledNetwork(name, job))

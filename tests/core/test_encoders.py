@@ -124,3 +124,18 @@ print(quoth.Library({str(sample_library.folder)!r}, device="cpu").ask("How much 
 print([name for name in ("torch", "transformers", "openvino_telemetry") if sys.modules.get(name)])"""
     done = subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True, check=True)
     assert "£3,200" in done.stdout and done.stdout.endswith("[]\n")
+
+
+@on_x86
+def test_many_threads_may_be_the_first_to_use_a_model(reranker):
+    code = f"""import sys, threading, numpy
+from quoth.core.encoders import encoder
+network, together = encoder({reranker.name!r}, "reranker", "cpu").network, threading.Barrier(8)
+sys.setswitchinterval(1e-6)
+threads = [threading.Thread(target=lambda: (together.wait(), network(numpy.ones((3, 1, 4), int)))) for _ in range(8)]
+[thread.start() for thread in threads]
+[thread.join() for thread in threads]"""
+    for _ in range(3):
+        assert not subprocess.run(
+            [sys.executable, "-P", "-c", code], timeout=60, capture_output=True, check=True
+        ).stderr
