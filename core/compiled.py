@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import mmap
 import os
 import platform
 import shutil
@@ -51,7 +52,7 @@ class CompiledNetwork:
 
     def __init__(self, name: str, job: Job) -> None:
         core = _openvino().Core()
-        graph, self.facts = _kept_or_converted(core, name, job)
+        graph, self.facts, self._weights = _kept_or_converted(core, name, job)
         has_bf16 = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         # OpenVINO multiplies 8-bit weights in 8 bits only where the rest is in f32.
         precision = "bf16" if has_bf16 and job not in _EIGHT_BITS else "f32"
@@ -69,6 +70,9 @@ class CompiledNetwork:
         self._idle: SimpleQueue[Any] = SimpleQueue()
         # The bindings set themselves up on first use, and deadlock if two threads get there together.
         self(np.ones((3, 1, 4), np.int64))
+        # By now OpenVINO has its own, rearranged copy of the weights. What it still needs is read from disk again.
+        if self._weights is not None and sys.platform != "win32":
+            self._weights.madvise(mmap.MADV_DONTNEED)
 
     def __call__(self, batch: Array) -> list[Array]:
         try:
@@ -80,14 +84,19 @@ class CompiledNetwork:
         return outputs
 
 
-def _kept_or_converted(core: Any, name: str, job: Job) -> tuple[Any, Facts]:
+def _kept_or_converted(core: Any, name: str, job: Job) -> tuple[Any, Facts, mmap.mmap | None]:
     """A model has one place in the cache, so a new revision or library version replaces the old conversion."""
     place = hashlib.sha256(os.fsencode(Path(name).resolve() if Path(name).is_dir() else name)).hexdigest()[:16]
     kept, key = platformdirs.user_cache_path("quoth") / "compiled" / f"{job}-{place}", _key(name)
 
-    def read() -> tuple[Any, Facts]:
+    def read() -> tuple[Any, Facts, mmap.mmap]:
         facts = Facts(*json.loads((kept / f"{key}.json").read_bytes()))
-        return core.read_model(kept / f"{key}.xml"), facts
+        with (kept / f"{key}.bin").open("rb") as file:
+            weights = mmap.mmap(
+                file.fileno(), 0, access=mmap.ACCESS_COPY
+            )  # A tensor must be writable, though unwritten.
+        shared = _openvino().Tensor(np.frombuffer(weights, np.uint8), shared_memory=True)
+        return core.read_model((kept / f"{key}.xml").read_bytes(), shared), facts, weights
 
     with suppress(OSError, RuntimeError, ValueError, TypeError):  # It is a cache: what is damaged is made again.
         return read()
@@ -101,7 +110,7 @@ def _kept_or_converted(core: Any, name: str, job: Job) -> tuple[Any, Facts]:
             shutil.rmtree(kept, ignore_errors=True)
             made.rename(kept)
         return read()  # Mapped from disk, which frees the memory of the conversion.
-    return graph, facts
+    return graph, facts, None
 
 
 def _key(name: str) -> str:

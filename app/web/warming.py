@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from ...core import models
@@ -54,7 +55,7 @@ class Warming:
                     referee = Referee(used.referee, used.device)
                     self._warm("referee", used.referee, lambda: referee.odds(_QUESTION, [_EVIDENCE]))
             if not used.server:
-                self._warm("writer", writer_name(used), lambda: Writer(used).identity)
+                self._warm("writer", writer_name(used), partial(_first_words, Writer(used)))
         except Exception as error:  # The page says so, and offers to try again.
             self.error = explained(error)
         finally:
@@ -66,6 +67,13 @@ class Warming:
         models.fetch(name)
         self._fetching = ""
         use()
+
+
+def _first_words(writer: Writer) -> None:
+    """Writing once reads the weights from disk, and the part of the prompt that every question shares."""
+    if writer.identity:
+        with suppress(ModelError):  # It has loaded, and what it writes here does not matter.
+            writer.write(_QUESTION, [_EVIDENCE], [])
 
 
 def _downloaded(name: str) -> int:
