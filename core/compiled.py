@@ -92,9 +92,7 @@ def _kept_or_converted(core: Any, name: str, job: Job) -> tuple[Any, Facts, mmap
     def read() -> tuple[Any, Facts, mmap.mmap]:
         facts = Facts(*json.loads((kept / f"{key}.json").read_bytes()))
         with (kept / f"{key}.bin").open("rb") as file:
-            weights = mmap.mmap(
-                file.fileno(), 0, access=mmap.ACCESS_COPY
-            )  # A tensor must be writable, though unwritten.
+            weights = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)  # OpenVINO wants it writable.
         shared = _openvino().Tensor(np.frombuffer(weights, np.uint8), shared_memory=True)
         return core.read_model((kept / f"{key}.xml").read_bytes(), shared), facts, weights
 

@@ -103,7 +103,9 @@ class Encoder:
     def _outputs(self, inputs: Sequence[Tokens]) -> list[list[Array]]:
         import numpy as np
 
-        batch = np.zeros((3, len(inputs), len(inputs[0].ids)), np.int64)
+        # Runtimes prepare kernels and buffers for each width that they meet, so fewer widths save time and memory.
+        longest = len(inputs[0].ids)
+        batch = np.zeros((3, len(inputs), max(longest, min(longest + -longest % 8, self.limit))), np.int64)
         batch[0] = self.network.facts.padding
         for row, (ids, types) in enumerate(inputs):
             batch[0, row, : len(ids)], batch[1, row, : len(ids)], batch[2, row, : len(types)] = ids, 1, types
