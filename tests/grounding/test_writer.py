@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -113,3 +115,16 @@ def test_no_text_can_close_the_evidence_or_start_a_turn(pieces):
 
 def test_comparisons_in_the_evidence_are_left_alone():
     assert prompts.as_data("p < 0.05, n >= 3, a <5, b -> c") == "p < 0.05, n >= 3, a <5, b -> c"
+
+
+def test_a_batch_has_its_questions_at_the_server_together(sample_library):
+    together = threading.Barrier(4, timeout=60)
+
+    def once_all_have_come():
+        together.wait()
+        return completion('{"claims":[]}')
+
+    questions = [f"How much is the {word}?" for word in ("rent", "monthly rent", "deposit", "tenant's deposit")]
+    with scripted_server(once_all_have_come) as (url, requests):
+        answers = list(Library(sample_library.folder, server=url, model="served").ask_all(questions))
+    assert [number for number, _ in answers] == [0, 1, 2, 3] and len(requests) == 4 and not together.broken

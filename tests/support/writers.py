@@ -50,7 +50,9 @@ def completion(content, finish="stop", prompt_tokens=5000, **message):
 
 @contextmanager
 def scripted_server(*replies):
-    """Yields its URL and the requests that it got. A reply is a completion, an HTTP status, or seconds to hang."""
+    """Yields its URL and the requests that it got. A reply is a completion, an HTTP status, seconds to hang, or a
+    function that gives one of these.
+    """
     requests = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -58,6 +60,7 @@ def scripted_server(*replies):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             requests.append({"path": self.path, "headers": self.headers, **body})
             reply = replies[min(len(requests), len(replies)) - 1]
+            reply = reply() if callable(reply) else reply
             if isinstance(reply, float):
                 return time.sleep(reply)
             failure = {"error": {"message": f"refused {self.headers['Authorization']}"}}
