@@ -25,6 +25,7 @@ from quoth.core.reading import Block, Reading
 from quoth.index.documents import Cut
 from quoth.index.passages import indexed
 from quoth.index.shards import Floats, unpack
+from quoth.index.vectors import selecting
 
 EACH, QUERIES, K = 100, 100, 10
 FACTORS = 1, 10, 100
@@ -90,8 +91,7 @@ def beside_flat(growing: Growing, label: str, every: int = 1) -> list[object]:
     for ids, vectors in growing.stored(readings):
         flat.add(vectors)
         keys += ids.tolist()
-    bits = np.packbits(np.arange(flat.ntotal) // EACH % every == 0, bitorder="little")
-    only = faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bits)) if every > 1 else None
+    only = selecting(np.arange(flat.ntotal) // EACH % every == 0) if every > 1 else None
     index, ours, theirs, shared = store.refresh().vectors, [], [], 0
     for query in growing.queries:
         began = time.perf_counter()

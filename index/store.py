@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -103,7 +102,7 @@ class Store:
         progress(Progress("Embedding", 0, total))
         # Two threads, so that one batch is read and tokenized while the model works on another.
         with ThreadPoolExecutor(2) as threads:
-            start = cluster.embed if cluster else partial(threads.submit, self.embedder.passages)
+            start = cluster.embed if cluster else lambda batch: threads.submit(self.embedder.passages, batch)
             for passages, vectors in in_order(start, self._pending(), 2 * cluster.size if cluster else 1):
                 with self.database.transaction() as sql:
                     rows = zip((passage.id for passage in passages), map(bytes, vectors.astype("<f2")), strict=True)

@@ -7,10 +7,16 @@ import faiss
 import numpy as np
 
 from ..core.database import Database
-from .shards import Floats, Shard, Shards, as_edges, build, inside, unpack
+from .shards import Floats, Mask, Shard, Shards, as_edges, build, inside, unpack
 
 # How many hits of a compressed shard are scored again: for each one wanted, and at least.
 _SHORTLIST, _SHORTEST = 8, 200
+
+
+def selecting(allowed: Mask) -> Any:
+    """Parameters that limit a FAISS search to some positions. Its type stubs lack these constructors."""
+    untyped: Any = faiss
+    return untyped.SearchParameters(sel=untyped.IDSelectorBitmap(np.packbits(allowed, bitorder="little")))
 
 
 class Vectors:
@@ -46,8 +52,7 @@ class Vectors:
         for shard in self.shards:
             allowed = shard.alive if edges is None else shard.alive & inside(shard.ids, edges)
             if allowed.any():
-                bits = np.packbits(allowed, bitorder="little")
-                only = None if allowed.all() else faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bits))
+                only = None if allowed.all() else selecting(allowed)
                 [likeness], [positions] = shard.codes.search(query[None], wanted, params=only)
                 scores.append(likeness[positions >= 0])
                 found.append(shard.ids[positions[positions >= 0]])
