@@ -78,7 +78,8 @@ def test_the_fast_path_decides_as_torch_does_in_full_precision(job, device):
     inputs = fast.tokenize(*pairs)
     assert inputs == plain.tokenize(*pairs)
     for tokens, ours in zip(inputs, outputs(fast, inputs), strict=True):
-        [theirs] = outputs(plain, [tokens])  # Alone, so with no padding.
+        unpadded = np.array([[tokens.ids], [[1] * len(tokens.ids)], [tokens.types]])
+        theirs = [output[0] for output in plain.network(unpadded)]
         for got, wanted in zip(ours, theirs, strict=True):
             got = got[: len(tokens.ids)]
             if got.ndim == 1:
