@@ -78,14 +78,17 @@ def runs_of(
 
 def _spaced_letters(text: pdfium.PdfTextPage, firsts: Glyphs, lengths: Ints, gaps: Floats) -> list[int]:
     """The "words" that are only the letters of a S P A C E D title, between which PDFium has guessed at spaces."""
-    letters = ((firsts.codes | 32) > 96) & ((firsts.codes | 32) < 123) & (lengths <= 2)
-    loose = letters & np.roll(letters, 1) & (gaps > 0.1) & (gaps < 1)
+    # Kerning pulls some letters together: any two, or more capitals, as in S PAC E D.
+    longest = np.where(firsts.codes < 97, 4, 2)
+    letters = ((firsts.codes | 32) > 96) & ((firsts.codes | 32) < 123) & (lengths <= longest)
+    loose = letters & np.roll(letters, 1) & (gaps > 0.1) & (gaps < 1.5)
     stretch = np.cumsum(~loose)
     found: list[int] = []
     for long in np.flatnonzero(np.bincount(stretch, loose & (lengths == 1)) > 3):
         chosen = np.flatnonzero(loose & (stretch == long))
         typed = results("FPDFText_IsGenerated", text.raw, (firsts.index[chosen] - 1).tolist()) != 1
-        found += chosen[~(typed & firsts.spaced[chosen]) & (gaps[chosen] < np.median(gaps[chosen]) + 0.12)].tolist()
+        narrow = gaps[chosen] < min(1, np.median(gaps[chosen]) + 0.12)
+        found += chosen[~(typed & firsts.spaced[chosen]) & narrow].tolist()
     return found
 
 

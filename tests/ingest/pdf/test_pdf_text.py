@@ -141,12 +141,19 @@ def test_japanese_printed_by_a_browser_is_joined_without_spaces():
     assert texts(read_pdf(printed(f'<p style="width:200px">{sentence}</p>'))) == [sentence]
 
 
+@pytest.mark.parametrize("font", ["DejaVu Serif", "DejaVu Sans", "serif"])
+def test_a_letter_spaced_title_is_read_as_words_however_it_is_kerned(font):
+    titles = ["SPACED TITLE", "TAX WAIVER AT A GLANCE", "AVAILABLE TO PAY", "Payment Terms and Way Forward"]
+    wanted = [(title, pixels) for title in titles for pixels in (2, 3, 4, 6)]
+    html = "".join(f'<p style="font-family:{font};letter-spacing:{px}px">{title}</p>' for title, px in wanted)
+    assert texts(read_pdf(printed(html))) == [title for title, _ in wanted]
+
+
 def test_a_page_printed_by_a_browser_reads_as_it_was_written():
     paragraphs = [
         "rtl>המחיר הוא 1,250 שקלים (כולל מס) עבור Quoth Pro בשנת 2024.",
         "rtl>لا يجوز للمستأجر تأجير العقار خلال 30 يوما من تاريخ الإخطار.",
         "ltr>The office finds it difficult.",
-        'ltr style="letter-spacing:3px">SPACED TITLE',
     ]
     html = "".join(f"<p dir={paragraph}</p>" for paragraph in paragraphs) + "<ul><li>Outer<ul><li>Inner</ul></ul>"
     reading = read_pdf(printed(html))
