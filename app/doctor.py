@@ -52,7 +52,9 @@ def _model(job: str, settings: Settings, fetch: bool) -> str:
     if not fetch and models.on_disk(name) is None:
         raise ModelError(f"{name} is not on this machine yet. `quoth doctor --fetch` downloads it.")
     if job == "writer":
-        return Writer(settings).identity
+        from ..grounding.local import loaded
+
+        return f"{models.identity(name)} ({loaded(name, settings.device).runtime})"
     return f"{models.identity(name)} ({encoder(name, cast(Job, job), settings.device).network.runtime})"
 
 

@@ -34,9 +34,9 @@ def encoder(name: str, job: Job, device: str = "auto") -> "Encoder":
     """Loaded once, on the fastest runtime that suits the model and the device."""
 
     def load() -> Encoder:
-        from . import compiled
+        from . import compiled, conversions
 
-        if models.device_for(device) == "cpu" and compiled.suits(models.fetch(name)):
+        if models.device_for(device) == "cpu" and conversions.suits(models.fetch(name), compiled.KINDS):
             with suppress(Exception):  # What OpenVINO cannot convert runs on torch. Its errors share no base class.
                 return Encoder(name, compiled.CompiledNetwork(name, job))
         from .heads import TorchNetwork

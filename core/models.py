@@ -148,7 +148,7 @@ def once(key: Hashable, make: Callable[[], T]) -> T:
 
 
 def load(name: str, kind: str, device: str, dtype: Any = None) -> Model:
-    """`kind` is "SentenceTransformer" or the name of a transformers auto class."""
+    """`kind` is "SentenceTransformer" or the name of a transformers auto class. "AutoConfig" leaves out the weights."""
     folder = fetch(name)
     switch_off_telemetry()
     import transformers
@@ -163,16 +163,19 @@ def load(name: str, kind: str, device: str, dtype: Any = None) -> Model:
             from sentence_transformers import SentenceTransformer
 
             module = SentenceTransformer(str(folder), device=device, local_files_only=True, model_kwargs=options)
-            tokenizer = module.tokenizer
+            module, tokenizer = module.eval(), module.tokenizer
+        elif kind == "AutoConfig":
+            module = transformers.AutoConfig.from_pretrained(folder)
+            tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
         else:
             module, report = getattr(transformers, kind).from_pretrained(folder, output_loading_info=True, **options)
             if report["missing_keys"]:
                 raise ValueError("it was not trained for this job, and part of it would be random")
-            module = module.to(device)
+            module = module.to(device).eval()
             tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     except Exception as error:  # Loaders raise many unrelated types for a damaged or unsuitable folder.
         raise ModelError(f"Could not load the model {name}: {error}") from error
-    return Model(name, revision_of(folder), module.eval(), tokenizer)
+    return Model(name, revision_of(folder), module, tokenizer)
 
 
 class loading:

@@ -12,7 +12,6 @@ import llguidance
 import llguidance.hf
 import torch
 from transformers import (
-    DynamicCache,
     LogitsProcessorList,
     RepetitionPenaltyLogitsProcessor,
     TemperatureLogitsWarper,
@@ -21,7 +20,7 @@ from transformers import (
 )
 
 from ..core.errors import ModelError
-from ..core.models import Model
+from ..core.predictors import Predictor
 
 Finish = Literal["stop", "length", "loop"]
 
@@ -42,24 +41,23 @@ class Sampling:
 
 
 class Decoder:
-    def __init__(self, model: Model, *, guessing: bool = True) -> None:
-        self._model = model
-        config = model.module.config.get_text_config()
-        self.context: int = getattr(config, "max_position_embeddings", 4096)
-        self._vocabulary = llguidance.hf.from_tokenizer(model.tokenizer, n_vocab=config.vocab_size)
+    def __init__(self, predict: Predictor, *, guessing: bool = True) -> None:
+        self._predict, self.model, self.runtime = predict, predict.model, predict.runtime
+        self.context: int = getattr(predict.config, "max_position_embeddings", 4096)
+        self._vocabulary = llguidance.hf.from_tokenizer(self.model.tokenizer, n_vocab=predict.config.vocab_size)
         self._guessing = guessing
-        self._cache, self._cached = DynamicCache(), list[int]()
+        self._cached = list[int]()
 
     def generate(self, prompt: list[int], schema: dict[str, Any] | None, sampling: Sampling) -> tuple[str, Finish]:
         if len(prompt) + sampling.max_tokens > self.context:
-            raise ModelError(f"The prompt has {len(prompt)} tokens, too many for {self._model.name} to reply to.")
-        with self._model.lock, torch.inference_mode():
+            raise ModelError(f"The prompt has {len(prompt)} tokens, too many for {self.model.name} to reply to.")
+        with self.model.lock:
             try:
                 written, finish = self._generate(prompt, self._matcher(schema), sampling)
             except BaseException:
-                self._cache, self._cached = DynamicCache(), []
+                self._cached = []
                 raise
-            return self._model.tokenizer.decode(written, skip_special_tokens=True), finish
+            return self.model.tokenizer.decode(written, skip_special_tokens=True), finish
 
     def _matcher(self, schema: dict[str, Any] | None) -> llguidance.LLMatcher:
         make = llguidance.LLMatcher
@@ -98,14 +96,8 @@ class Decoder:
         """What follows the tokens, and what follows each token of the guess."""
         differs = (i for i, pair in enumerate(zip(self._cached, tokens, strict=False)) if pair[0] != pair[1])
         shared = min(next(differs, len(self._cached)), len(tokens) - 1)
-        if surplus := len(self._cached) - shared:
-            self._cache.crop(-surplus)
         self._cached = tokens + guess
-        module = self._model.module
-        unread = torch.tensor([self._cached[shared:]], device=module.device)
-        output = module(input_ids=unread, cache=self._cache, use_cache=True, logits_to_keep=len(guess) + 1)
-        logits: torch.Tensor = output.logits[0, -len(guess) - 1 :].float().cpu()
-        return logits
+        return self._predict(shared, self._cached[shared:], len(guess) + 1)
 
 
 class _Chooser:

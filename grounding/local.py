@@ -15,15 +15,12 @@ from llama_index.core.llms.callbacks import llm_chat_callback, llm_completion_ca
 from llama_index.core.llms.custom import CustomLLM
 
 from ..core import models
+from ..core.predictors import predictor
 from .decoding import Decoder, Sampling
 
 
-def loaded(name: str, device: str) -> tuple[models.Model, Decoder]:
-    def load() -> tuple[models.Model, Decoder]:
-        model = models.load(name, "AutoModelForCausalLM", device)
-        return model, Decoder(model)
-
-    return models.once((name, "writer", device), load)
+def loaded(name: str, device: str) -> Decoder:
+    return models.once((name, "writer", device), lambda: Decoder(predictor(name, device)))
 
 
 class LocalLLM(CustomLLM):
@@ -34,12 +31,13 @@ class LocalLLM(CustomLLM):
 
     @property
     def metadata(self) -> LLMMetadata:
-        model, decoder = loaded(self.model, self.device)
-        return LLMMetadata(context_window=decoder.context, is_chat_model=True, model_name=model.identity)
+        decoder = loaded(self.model, self.device)
+        return LLMMetadata(context_window=decoder.context, is_chat_model=True, model_name=decoder.model.identity)
 
     @llm_chat_callback()
     def chat(self, messages: Sequence[ChatMessage], **kwargs: Any) -> ChatResponse:
-        model, decoder = loaded(self.model, self.device)
+        decoder = loaded(self.model, self.device)
+        model = decoder.model
         with model.lock:
             plain = model.tokenizer.backend_tokenizer
             turns = [{"role": m.role.value, "content": models.defused(plain, m.content or "")} for m in messages]

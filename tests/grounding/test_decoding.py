@@ -1,13 +1,14 @@
 import json
 import os
+import platform
 from dataclasses import replace
 
 import pytest
 import torch
 from transformers import Qwen3Config, Qwen3ForCausalLM
 
-from quoth.core import models
 from quoth.core.errors import ModelError
+from quoth.core.predictors import TorchPredictor, predictor
 from quoth.core.settings import load_settings
 from quoth.grounding import prompts
 from quoth.grounding.decoding import Decoder, Sampling, _is_looping
@@ -20,20 +21,21 @@ DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.i
 
 @pytest.fixture(scope="module")
 def small():
-    return models.load(os.environ["QUOTH_MODEL"], "AutoModelForCausalLM", "auto")
+    return predictor(os.environ["QUOTH_MODEL"], "auto")
 
 
 def prompt_for(model, question):
     turns = prompts.write(EVIDENCE, question, examples=1, fully=False, reasoning=False)
     turns = [{"role": role, "content": content} for role, content in turns]
-    return model.tokenizer.apply_chat_template(turns, add_generation_prompt=True, return_dict=False)
+    return model.model.tokenizer.apply_chat_template(turns, add_generation_prompt=True, return_dict=False)
 
 
 def test_guessing_and_the_kept_prefix_change_nothing(small):
-    quick = Decoder(small)
-    for question in ("How much is the rent?", "How long is the term?"):
-        job = prompt_for(small, question), prompts.write_schema(2, 1, reasoning=False), Sampling()
-        assert quick.generate(*job) == Decoder(small, guessing=False).generate(*job)
+    schema, quick = prompts.write_schema(2, 1, reasoning=False), Decoder(small)
+    jobs = [
+        (prompt_for(small, asked), schema, Sampling()) for asked in ("How much is the rent?", "How long is the term?")
+    ]
+    assert [quick.generate(*job) for job in jobs] == [Decoder(small, guessing=False).generate(*job) for job in jobs]
 
 
 def test_a_seed_repeats_a_sample_and_another_changes_it(small):
@@ -47,16 +49,16 @@ def random_qwen(small, tmp_path_factory):
     """The GPU writer's architecture, too small and too random to know anything."""
     torch.manual_seed(0)
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 4, "num_key_value_heads": 2}
-    config = Qwen3Config(vocab_size=len(small.tokenizer) + 64, num_hidden_layers=2, head_dim=8, **sizes)
+    config = Qwen3Config(vocab_size=len(small.model.tokenizer) + 64, num_hidden_layers=2, head_dim=8, **sizes)
     folder = tmp_path_factory.mktemp("qwen")
     Qwen3ForCausalLM(config).save_pretrained(folder)
-    small.tokenizer.save_pretrained(folder)
+    small.model.tokenizer.save_pretrained(folder)
     return str(folder)
 
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_even_random_weights_cite_only_evidence_that_exists(random_qwen, device):
-    model = models.load(random_qwen, "AutoModelForCausalLM", device)
+    model = TorchPredictor(random_qwen, device)
     schema = prompts.write_schema(2, 2, reasoning=False)
     schema["properties"]["claims"]["items"]["properties"]["text"]["maxLength"] = 8
     decoder, cited = Decoder(model), []
@@ -65,6 +67,22 @@ def test_even_random_weights_cite_only_evidence_that_exists(random_qwen, device)
         assert finish == "stop"
         cited += [claim["evidence"] for claim in json.loads(text)["claims"]]
     assert cited and all(numbers and set(numbers) <= {1, 2} for numbers in cited)
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="OpenVINO is used on x86 only")
+@pytest.mark.parametrize("kind", ["llama", "qwen3"])
+def test_eight_bit_weights_predict_as_torch_does_in_full_precision(kind, small, random_qwen):
+    """In steps of other sizes than the traced example's, that go back, start again and outgrow the memory."""
+    name = {"llama": small.model.name, "qwen3": random_qwen}[kind]
+    fast, plain = predictor(name, "cpu"), TorchPredictor(name, "cpu", torch.float32)
+    assert fast.runtime == "OpenVINO, int8"
+    tokens = prompt_for(small, "How much is the rent?") * 2
+    for kept, size, wanted in [(0, 40, 9), (40, 1, 1), (33, 12, 12), (45, 300, 30), (345, 2, 1), (0, 7, 7)]:
+        step = kept, tokens[kept : kept + size], wanted
+        ours, theirs = fast(*step), plain(*step)
+        assert ours.shape == theirs.shape
+        assert min(torch.corrcoef(torch.stack(pair))[0, 1] for pair in zip(ours, theirs, strict=True)) > 0.98
+        assert (ours.softmax(1) - theirs.softmax(1)).abs().max() < 0.2
 
 
 def test_a_reply_that_reaches_the_token_limit_is_an_error(random_qwen):
