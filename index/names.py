@@ -12,6 +12,8 @@ from .texts import Version
 _LEAST_STRENGTH = 0.34
 _LONGEST_NAME = 8
 _TELLING = 0.5
+_VERSION = ("v", "version", "fy")
+_AND = ("and", "or", "vs", "versus")
 _ABBREVIATION = re.compile(r"\b(?:[A-Z]{3,5}|[A-Z][n&][A-Z])\b")
 
 
@@ -99,7 +101,7 @@ class Names:
         for held, members in groups.items():
             places = {place for word in held for place in spelled[word]}
             if members:
-                found.append(_narrowed(list(members.values()), asked, places))
+                found += _each_version(list(members.values()), asked, places)
         # "Acme lease" makes the other leases no better than any document.
         kept = [n for n in found if not any(n.words < o.words and o.strength >= n.strength for o in found)]
         return sorted(kept, key=lambda naming: (-naming.strength, -len(naming.words), naming.versions))
@@ -125,11 +127,27 @@ class Names:
         return list(dict.fromkeys(version for some in bearers if len(some) <= 2 for version in some))
 
 
+def _each_version(members: list[tuple[float, _Label]], asked: list[str], places: set[int]) -> list[Naming]:
+    """ "GPL 2 and GPL 3" names two documents, and so does "GPL 2 or 3". Neither is the other's rival."""
+    name = {asked[place].removesuffix("v") for place in places}
+    said_at = {i for i, word in enumerate(asked) if word.removesuffix("v") in name}
+    numbered = [i for i, word in enumerate(asked) if word[0].isdigit() and i not in said_at]
+    after = [i for i in numbered if i - 1 in said_at or (i - 2 in said_at and asked[i - 1] in _VERSION)]
+    # A year's report also gives the year before, so years are two documents only if the name is said twice.
+    after += [i for i in numbered if i - 2 in after and asked[i - 1] in _AND and len(asked[i]) != 4]
+    alone = [["" if i in after and i != own else word for i, word in enumerate(asked)] for own in after]
+    each = list(dict.fromkeys(_narrowed(members, said, places) for said in alone))
+    chosen = [version for naming in each for version in naming.versions]
+    if len(each) < 2 or len(set(chosen)) < len(chosen):
+        return [_narrowed(members, asked, places)]
+    return [naming._replace(rivals=tuple(v for v in naming.rivals if v not in chosen)) for naming in each]
+
+
 def _narrowed(members: list[tuple[float, _Label]], asked: list[str], places: set[int]) -> Naming:
     """Keep the members whose numbers the question gives. A number just after the name counts double."""
     weights: dict[str, int] = {}
     for place, word in enumerate(asked):
-        if word[0].isdigit() and place not in places:
+        if word[:1].isdigit() and place not in places:
             number = f"20{word}" if len(word) == 2 and asked[place - 1] == "fy" else _number(word)
             weight = 3 if len(number) == 4 and number.isdigit() else 2 if 0 < place - max(places) <= 2 else 1
             weights[number] = max(weight, weights.get(number, 0))

@@ -68,6 +68,10 @@ _DIRECTION = re.compile(
 )
 
 
+def asks_for_date(question: str) -> bool:
+    return bool(re.search(r"\bdate[sd]?\b|\bwhen\b.*\b(?:released|published|issued|written|signed)\b", question, re.I))
+
+
 def related_searches(question: str) -> list[str]:
     return [search for asked, search in _STATEMENTS.items() if re.search(asked, question, re.IGNORECASE)]
 

@@ -12,7 +12,7 @@ from ..core.reading import CELL_SEPARATOR
 from ..core.records import Passage
 from .documents import matching
 from .names import Naming, readable
-from .phrasing import related_searches, spelled_out
+from .phrasing import asks_for_date, related_searches, spelled_out
 from .reranker import Reranker
 from .store import Indexes, Store
 from .terms import terms, words
@@ -104,6 +104,8 @@ class Search:
             for naming in namings
             if hits and naming.strength >= SURE_NAME
         ]
+        if english and asks_for_date(question):
+            leads += self._openings(question, [naming for naming in namings if naming.strength >= SURE_NAME])
         linked = self._follow(question, hits[:2], hits[: k - 1]) if english and k > 2 else []
         parts = [hit for query in related for hit in self._statement(question, query, hits[0], namings)] if hits else []
         kept = list({hit.id: hit for hit in (*hits[:2], *leads, *parts, *linked, *_spread(hits))}.values())[:k]
@@ -155,6 +157,12 @@ class Search:
         found = self._indexes.keywords.search(terms(query), 5, {version.reading for version in versions})
         tables = [hit for hit in self._hits(dict.fromkeys(found, 0.0), namings) if CELL_SEPARATOR in hit.passage.quote]
         return self._reranked(question, tables[:1], 1)
+
+    def _openings(self, question: str, namings: Sequence[Naming]) -> list[Hit]:
+        """A document gives its date at the top, seldom with the word "date"."""
+        first = "SELECT id FROM passages WHERE reading = ? ORDER BY start LIMIT 1"
+        rows = (self.store.database.row(first, naming.versions[0].reading) for naming in namings)
+        return self._reranked(question, self._hits({row["id"]: 1.0 for row in rows if row}, namings), len(namings))
 
     def _follow(self, question: str, sources: list[Hit], found: list[Hit]) -> list[Hit]:
         """The best passage of another document that the best hits refer to by name."""
