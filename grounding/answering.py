@@ -13,12 +13,11 @@ from ..core.settings import Settings
 from ..index.search import Hit, Search
 from ..index.store import Report
 from . import prompts, recording, repair
-from .calculator import calculated
 from .checker.checker import Checker
 from .checker.rows import is_row
 from .evidence import Evidence
 from .extractor import Extractor
-from .gate import SURE, Decision, decide
+from .gate import SURE, Decision, decide, read_together
 from .hops import with_second_hop
 from .premises import refuted_premise
 from .profiles import SMALL
@@ -106,7 +105,8 @@ class Answering:
             self._progress(Progress("Checking"))
             claims = repair.with_conflicts(claims, decision.opponents, using.checker)
             if carried and not any(claim.conflicts or "=" in claim.text for claim in claims):
-                claims = _with_working(claims, calculated(question, carried))
+                claims = _with_working(claims, decision.working(question, carried))
+        self._notes += [f"This part may not be answered: “{part}”" for part in decision.doubtful]
         self._checked.claims = repair.with_exceptions(claims, self._evidence)
         for claim in self._checked.claims:
             self._progress(Progress("Checked", claim=claim))
@@ -129,19 +129,20 @@ class Answering:
             self._notes.append("The models know only English, so this was matched by its words and can only be quoted.")
             return
         self._models |= recording.identities(using.settings, "reranker", "extractor", "checker")
+        if self._mode == "thorough" and self._decision.ranked:
+            self._progress(Progress("Searching further"))
+            self._decision = self._search_further(question, self._decision, referee)
         if self._decision.refereed:
             self._models |= recording.identities(using.settings, "referee")
         elif referee and self._decision.chance < SURE and referee.absence:
             self._notes.append(f"This was decided without the referee. {referee.absence}")
-        if self._mode == "thorough" and self._decision.ranked:
-            self._progress(Progress("Searching further"))
-            self._decision = self._search_further(question, self._decision)
 
-    def _search_further(self, question: str, first: Decision) -> Decision:
+    def _search_further(self, question: str, first: Decision, referee: Referee | None) -> Decision:
         """Follow a name in the evidence to its own document or else make the searches that the writer plans."""
         using, search = self._using, self._search
-        if (chained := with_second_hop(question, first, self._hits, search, using.extractor)) is not first:
+        if (chained := with_second_hop(question, first, self._hits, search, using.extractor, referee)) is not first:
             return chained
+        first = read_together(question, first, None if first.compares else referee)
         self._models["writer"] = using.writer.identity
         found = [candidate.evidence.shown for candidate in first.ranked[:3]]
         self._queries = list(dict.fromkeys([question, *using.writer.plan(question, found, self._raw)]))
@@ -226,16 +227,16 @@ class Answering:
         cautions = {
             "The sources disagree": disputed,
             "Text that gives orders to a model was left out of the evidence": planted,
-            "The list goes on beyond the quote": cut,
+            "The list may go on beyond the quote": cut,
         }
         return [f"{caution}: {', '.join(sorted(documents))}." for caution, documents in cautions.items() if documents]
 
 
 def _with_working(claims: list[Claim], working: list[Claim]) -> list[Claim]:
-    """A calculation settles which of a table's likely rows matter."""
+    """A calculation is the answer, so it comes first. It also settles which of a table's likely rows matter."""
     used = {citation for claim in working for citation in claim.citations}
     idle = [c for c in claims if working and is_row(c.citations[0].quote) and not used.intersection(c.citations)]
-    return [claim for claim in claims if claim not in idle] + working
+    return working + [claim for claim in claims if claim not in idle]
 
 
 def _vote(drafts: Sequence[Checked]) -> tuple[Checked, int]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from ..core.reading import Block, BlockKind, Link
 from ..core.records import LONGEST_QUOTE, Citation
@@ -17,6 +18,7 @@ _POINTS_BACK = re.compile(
     r"(?:[^,]{0,50}, )?(?:he|she|it|they|this|that|these|those|such|his|her|its|their|both|the (?:latter|former))\b",
     re.IGNORECASE,
 )
+_ANNOUNCES = re.compile(r"\bthe following (?!day|week|month|year|morning)[^:]*$|\bas follows\.$", re.IGNORECASE)
 _EXCEPTS = re.compile(
     r"(?:\W*\w{1,3}[.)] )?(?:except|unless|provided\b|notwithstanding|as an? (?:\w+ )?exception|the only exception"
     r"|however,? [^.]*\b(?:if|unless|only|may|must|shall|not appl\w+)\b"
@@ -125,7 +127,13 @@ def statements(texts: Texts, hit: Hit) -> list[Evidence]:
         if any(spans[i][0].kind in ("paragraph", "item") and _EXCEPTS.match(said(i)) for i in later[:1]):
             found = replace(found, limit=evidence(place + 1, deep=False))
         ends = [spans[i][2] for i in later if Link("lead_in", start, end) in spans[i][0].context]
-        if fitting := [last for last in ends if last - start <= LONGEST_QUOTE]:
+        quoted = ends
+        if not ends and end == block.end and _ANNOUNCES.search(said(place)):
+            # Nothing marks where a list of plain paragraphs ends, so only its first is quoted.
+            prose = takewhile(lambda after: after.kind == "paragraph", (spans[i][0] for i in later))
+            ends = list(dict.fromkeys(after.end for after in prose))
+            quoted = ends[:1]
+        if fitting := [last for last in quoted if last - start <= LONGEST_QUOTE]:
             whole = texts.cite(hit.version, start, fitting[-1], context)
             found = replace(found, with_list=Evidence(whole, block.kind, hit, is_cut=fitting != ends))
         return found

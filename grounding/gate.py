@@ -6,18 +6,21 @@ A second such pair also has the referee's opinion, for questions that the first 
 
 import json
 import math
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 
 from ..core.language import is_english
-from ..index.names import Naming
+from ..core.records import Claim
 from ..index.phrasing import spelled_out
-from ..index.search import SURE_NAME, Hit, Search, without
+from ..index.search import Hit, Search
+from . import parts
+from .calculator import asks_to_calculate, calculated, told_apart
 from .evidence import Evidence, statements
 from .extractor import Extractor
+from .periods import for_a_documents_date, for_the_period
+from .profiles import SMALL
 from .referee import Referee
 from .signals import Candidate, Coverage, Signals, question_signals, weigh
 
@@ -29,10 +32,12 @@ _MOST_PICKS = 3
 SURE = 0.9
 _REFEREED = 5
 _ALLOWANCE = 0.16
+_CONVINCED = math.log(SURE / (1 - SURE))
 # How close to the best statement another must come to bear on the same point.
 _AS_RELEVANT = 3.0
 _AS_COVERING = 0.15
-_COMPARES = re.compile(r"\b(?:and|or|vs|versus|than|both|compared?)\b", re.IGNORECASE)
+_PART_PASSAGES = 5
+_LIKELY = 0.5
 
 
 @dataclass(frozen=True)
@@ -48,10 +53,16 @@ class Decision:
     refereed: bool = False
     # Not a well-formed question about prose: a search, a story, a yes-or-no question, or one about a table.
     loose: bool = False
+    # Of several questions in one, those for which no likely answer was found.
+    doubtful: tuple[str, ...] = ()
 
     def passes(self, gate: float) -> bool:
         """A crisp question is held to more, since a near miss to one looks just like its answer."""
         return self.chance + _ALLOWANCE * (self.refereed and self.loose) >= gate
+
+    def working(self, question: str, picks: Sequence[Candidate]) -> list[Claim]:
+        """The calculation that is asked for. Picks are rivals, not operands, unless each answers a part."""
+        return calculated(question, picks if self.compares else told_apart(question, picks))
 
     @property
     def opponents(self) -> list[Evidence]:
@@ -81,7 +92,7 @@ class Decision:
     def joined(self, parts: Sequence["Decision"], *, each_needed: bool) -> "Decision":
         """With the best statement for each part of the question, or for each follow-up search that found one."""
         refereed = any(decision.refereed for decision in (self, *parts))
-        parts = [part for part in parts if part.english and part.picks and (each_needed or part.chance >= 0.5)]
+        parts = [part for part in parts if part.english and part.picks and (each_needed or part.chance >= _LIKELY)]
         added = [part.picks[0] for part in parts]
         picks = each_once([*added, self.picks[0]] if each_needed else [*self.picks, *added])
         together = min(part.chance for part in parts) if len(parts) > 1 else 0
@@ -92,23 +103,39 @@ class Decision:
 def decide(
     question: str, hits: Sequence[Hit], search: Search, extractor: Extractor, referee: Referee | None = None
 ) -> Decision:
-    """A question that compares named documents is also put to each of them on its own."""
+    """What no one statement answers is also asked in parts."""
     whole = decide_on(question, hits, search, extractor, referee)
-    sides = [naming for naming in search.named(question) if naming.strength >= SURE_NAME]
-    sides = [
-        n
-        for i, n in enumerate(sides)
-        if not any(n.words & o.words or set(n.versions) & set(o.versions) for o in sides[:i])
-    ]
-    if len(sides) < 2 or not _COMPARES.search(question) or not whole.english or not whole.picks:
+    if not whole.english or not whole.picks:
         return whole
 
-    def one_side(side: Naming) -> Decision:
-        others = {word for other in sides if other is not side for word in other.words | other.numbers}
-        asked, narrowed = without(question, others - side.words - side.numbers), search.only(side.versions)
-        return decide_on(asked, narrowed.find(asked, 4), narrowed, extractor, referee)
+    def alone(asked: str, within: Search = search) -> Decision:
+        return decide_on(asked, within.find(asked, _PART_PASSAGES), within, extractor, referee)
 
-    return replace(whole.joined(list(map(one_side, sides)), each_needed=True), compares=True)
+    if sides := parts.sides(question, search):
+        joined = whole.joined([alone(side.question, side.search) for side in sides], each_needed=True)
+        compares = all(side.is_exact for side in sides)
+        return read_together(question, replace(joined, compares=True), referee) if compares else joined
+    if asks_to_calculate(question) and not (whole.passes(SMALL.gate) and whole.working(question, whole.picks)):
+        found = [alone(lookup) for lookup in parts.operands(question)]
+        picks = each_once(pick for part in found for pick in part.picks[:1])
+        if picks and all(part.passes(SMALL.gate) for part in found) and calculated(question, picks):
+            weakest = min(found, key=lambda part: part.chance)
+            return replace(weakest, picks=picks, ranked=each_once([*picks, *whole.ranked]), compares=True)
+    if clauses := parts.clauses(question):
+        found = list(map(alone, clauses))
+        missed = tuple(clause for clause, part in zip(clauses, found, strict=True) if part.chance < _LIKELY)
+        return replace(whole.joined(found, each_needed=False), doubtful=missed)
+    return whole
+
+
+def read_together(question: str, decision: Decision, referee: Referee | None) -> Decision:
+    """The gate judges one statement. Whether those of several documents answer between them is for the referee."""
+    if decision.chance >= SURE or len({pick.evidence.citation.version for pick in decision.picks}) < 2:
+        return decision
+    if referee is None or referee.absence:
+        return decision
+    [odds] = referee.odds(spelled_out(question), [" ".join(pick.evidence.shown for pick in decision.picks)])
+    return replace(decision, chance=SURE if odds >= _CONVINCED else decision.chance, refereed=True)
 
 
 def decide_on(
@@ -117,6 +144,7 @@ def decide_on(
     texts = search.store.texts
     found = {(e.citation.version, e.citation.start): e for hit in hits[::-1] for e in statements(texts, hit)}
     pool = sorted((e for e in found.values() if not e.addresses_a_model), key=lambda e: e.citation.start)
+    pool = for_a_documents_date(question, for_the_period(question, pool), search)
     planted = tuple(evidence for evidence in found.values() if evidence.addresses_a_model)
     if not pool:
         return Decision(planted=planted)

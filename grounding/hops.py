@@ -5,7 +5,8 @@ from dataclasses import replace
 from ..index.search import Hit, Search
 from .evidence import Evidence, statements
 from .extractor import Extractor
-from .gate import Decision, each_once
+from .gate import SURE, Decision, each_once, read_together
+from .referee import Referee
 from .signals import Candidate, Coverage
 
 _FIRST_HOPS, _SECOND_HOPS = 2, 4
@@ -14,13 +15,12 @@ _COVERAGE = 15
 # A chain stands if it covers this much of the question, and the extractor does not rule an answer out.
 _LEAST_COVERED = 0.8
 _LEAST_MARGIN = -2.5
-_SURE = 0.9
 
 
 def with_second_hop(
-    question: str, decision: Decision, hits: list[Hit], search: Search, extractor: Extractor
+    question: str, decision: Decision, hits: list[Hit], search: Search, extractor: Extractor, referee: Referee | None
 ) -> Decision:
-    """The gate was fitted to single statements, so a chain's chance rests on how much of the question it covers."""
+    """The gate was fitted to single statements, so a chain must cover the question, or convince the referee."""
     covers = Coverage(question, search)
     chain = None if decision.compares else _best_chain(question, decision, hits, search, covers)
     if chain is None:
@@ -37,10 +37,13 @@ def with_second_hop(
     ]
     picks = each_once([*linked, *best])
     covered = covers(" ".join(pick.evidence.shown for pick in picks))
-    is_needed = is_in_second or decision.chance < _SURE
-    if not is_needed or covered < _LEAST_COVERED or margin < _LEAST_MARGIN:
+    adds = is_in_second or covered > covers(" ".join(pick.evidence.shown for pick in decision.picks))
+    if not (adds or decision.chance < SURE) or margin < _LEAST_MARGIN:
         return decision
-    return replace(decision, picks=picks, chance=max(decision.chance, covered * _LEAST_COVERED))
+    if covered >= _LEAST_COVERED:
+        return replace(decision, picks=picks, chance=max(decision.chance, covered * _LEAST_COVERED))
+    judged = read_together(question, replace(decision, picks=picks, chance=0), referee)
+    return judged if judged.chance else decision
 
 
 def _best_chain(

@@ -48,7 +48,9 @@ def _is_calculated(answer: Answer, claim: Claim, cited: Sequence[Evidence]) -> b
     ]
     likely = [[pick for pick in options if pick.extract in working] for options in picks]
     tries = islice(product(*likely), _MOST_TRIES if cited else 0)
-    return any(made.text == claim.text for chosen in tries for made in calculated(question, chosen))
+    # Answers saved by 0.1.0 do not label a figure with its table's year.
+    remade = (calculated(question, chosen, dated=dated) for chosen in tries for dated in (True, False))
+    return any(made.text == claim.text for claims in remade for made in claims)
 
 
 def pair(claim: Claim, evidence: Mapping[Citation, Evidence]) -> Pair:

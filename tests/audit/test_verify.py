@@ -2,6 +2,7 @@ import json
 import random
 import zipfile
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from audits import evidence, ingest, quote, save, unzipped, zipped
@@ -14,6 +15,8 @@ from quoth.audit.verify import verify
 from quoth.audit.verifying import claims, unpacking
 from quoth.core.errors import ReadError
 from quoth.core.settings import load_settings
+from quoth.grounding import gate
+from quoth.grounding.calculator import calculated
 from quoth.grounding.checker.checker import Checker
 from quoth.ingest.workers import Workers
 
@@ -229,3 +232,13 @@ def test_the_pipelines_own_answers_verify(sample_library, check):
     assert origins == {"quoted", "calculated", "draft"}
     result = check(unzipped(sample_library.audit.export("bundle")), checker=Checker(load_settings().checker))
     assert (result.problems, result.caveats, result.claims_rerun) == ((), (), 1)
+
+
+@pytest.mark.parametrize("dated", [True, False], ids=["now", "as 0.1.0 worded it"])
+def test_a_calculation_across_two_years_tables_verifies(library, check, monkeypatch, dated):
+    table = "## Segments\n\nIn millions of EUR, {}\n\n| Region | Sales |\n|-|-|\n| Islands | {} |\n| Coast | 9 |\n\n"
+    library.upload([("results.md", (table.format(2024, 230) + table.format(2025, 275)).encode())])
+    monkeypatch.setattr(gate, "calculated", partial(calculated, dated=dated))
+    working = library.ask("How much did Islands sales grow from 2024 to 2025?", "quote").claims[0]
+    assert "= 45" in working.text and ("(Sales, 2024)" in working.text) == dated
+    assert check(unzipped(library.audit.export("bundle"))).problems == ()

@@ -59,3 +59,12 @@ def test_rounded_weights_give_the_odds_of_full_precision(device):
         wanted.append(float(logits[yes].logsumexp(0) - logits[no].logsumexp(0)))
     assert np.ptp(wanted) > 8
     assert Referee(DEFAULT, device).odds(question, statements) == pytest.approx(wanted, abs=0.8)
+
+
+@pytest.mark.parametrize(("fact", "answered"), [("He was shipped to Tasmania in 1804.", True), ("He was tall.", False)])
+def test_it_judges_whether_two_documents_answer_between_them(library, fact, answered):
+    story = b"Saltmarsh is a novel by Ida Crewe, loosely drawn from the life of Tobias Venn."
+    library.upload([("Saltmarsh.txt", story), ("Tobias Venn.txt", f"Tobias Venn was a convict. {fact}".encode())])
+    refereed = Library(library.folder, referee=DEFAULT)
+    answer = refereed.ask("To which island was the person who inspired the book Saltmarsh transported?", "thorough")
+    assert (answer.status == "answered", "Tasmania" in answer.text) == (answered, answered)
