@@ -29,7 +29,7 @@ def traced_writer(name: str) -> tuple[Any, list[int]]:
     example = tokens, tokens + 5, torch.zeros(1, 1, 3, 8), torch.arange(2), *earlier
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         # OpenVINO's own tracing cannot name a varying number of inputs.
-        trace = torch.jit.trace(_Step(module).eval(), example, check_trace=False)  # type: ignore[no-untyped-call]
+        trace = torch.jit.trace(_Step(module).eval(), example, check_trace=False)
         return openvino().convert_model(trace, example_input=example), size
 
 

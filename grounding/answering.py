@@ -15,9 +15,10 @@ from ..index.store import Report
 from . import prompts, recording, repair
 from .checker.checker import Checker
 from .checker.rows import is_row
+from .deciding import decide, read_together
 from .evidence import Evidence
 from .extractor import Extractor
-from .gate import SURE, Decision, decide, read_together
+from .gate import SURE, Decision
 from .hops import with_second_hop
 from .premises import refuted_premise
 from .profiles import SMALL
@@ -142,7 +143,7 @@ class Answering:
         using, search = self._using, self._search
         if (chained := with_second_hop(question, first, self._hits, search, using.extractor, referee)) is not first:
             return chained
-        first = read_together(question, first, None if first.compares else referee)
+        first = read_together(question, first, None if first.settled else referee)
         self._models["writer"] = using.writer.identity
         found = [candidate.evidence.shown for candidate in first.ranked[:3]]
         self._queries = list(dict.fromkeys([question, *using.writer.plan(question, found, self._raw)]))

@@ -20,6 +20,7 @@ _DIFFERENCE = re.compile(
     r"|chang\w+|gr[eo]w\w*|r[io]se|f[ae]ll|drop\w*|(?:in|de)creas\w+|go (?:up|down))\b"
     r"|\b(?:difference|gap|change|growth|increase|decrease)\b.*\b(?:between|from|vs|versus|compared)\b"
 )
+THREE_OR_MORE = re.compile(r"(?:[^\W\d],| and| plus) [^,]{1,30},? (?:and|plus) ", re.IGNORECASE)
 _IN_PERCENT = re.compile(r"percent(?!age points?)|%")
 _SCALE = re.compile(r"(?i:thousand|million|billion|['’]000)|[$€£¥]|\b(?:USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD)\b")
 # What comes before the number in "Model 737–8" and "Flight 610", which counts nothing.
@@ -81,7 +82,8 @@ def told_apart(question: str, picks: Sequence[Candidate]) -> Sequence[Candidate]
     asked = set(terms(spelled_out(question)))
     rows = [pick.evidence for pick in picks if pick.evidence.kind == "row"]
     named = [asked.intersection(terms(row.captioned(row.citation.quote))) for row in rows]
-    return picks if all(one - other for one, other in permutations(named, 2)) else picks[:1]
+    one_short = len(rows) == 2 and THREE_OR_MORE.search(question)
+    return picks if all(one - other for one, other in permutations(named, 2)) and not one_short else picks[:1]
 
 
 def _dated(operands: list[_Operand]) -> list[_Operand]:

@@ -15,12 +15,10 @@ from ..core.language import is_english
 from ..core.records import Claim
 from ..index.phrasing import spelled_out
 from ..index.search import Hit, Search
-from . import parts
-from .calculator import asks_to_calculate, calculated, told_apart
+from .calculator import calculated, told_apart
 from .evidence import Evidence, statements
 from .extractor import Extractor
 from .periods import for_a_documents_date, for_the_period
-from .profiles import SMALL
 from .referee import Referee
 from .signals import Candidate, Coverage, Signals, question_signals, weigh
 
@@ -32,12 +30,10 @@ _MOST_PICKS = 3
 SURE = 0.9
 _REFEREED = 5
 _ALLOWANCE = 0.16
-_CONVINCED = math.log(SURE / (1 - SURE))
 # How close to the best statement another must come to bear on the same point.
 _AS_RELEVANT = 3.0
 _AS_COVERING = 0.15
-_PART_PASSAGES = 5
-_LIKELY = 0.5
+LIKELY = 0.5
 
 
 @dataclass(frozen=True)
@@ -49,7 +45,8 @@ class Decision:
     ranked: tuple[Candidate, ...] = ()
     planted: tuple[Evidence, ...] = ()
     english: bool = True
-    compares: bool = False
+    # Where the question was surely taken apart, the picks that each answer a part.
+    settled: tuple[Candidate, ...] = ()
     refereed: bool = False
     # Not a well-formed question about prose: a search, a story, a yes-or-no question, or one about a table.
     loose: bool = False
@@ -62,7 +59,7 @@ class Decision:
 
     def working(self, question: str, picks: Sequence[Candidate]) -> list[Claim]:
         """The calculation that is asked for. Picks are rivals, not operands, unless each answers a part."""
-        return calculated(question, picks if self.compares else told_apart(question, picks))
+        return calculated(question, [pick for pick in picks if pick in self.settled] or told_apart(question, picks))
 
     @property
     def opponents(self) -> list[Evidence]:
@@ -92,50 +89,12 @@ class Decision:
     def joined(self, parts: Sequence["Decision"], *, each_needed: bool) -> "Decision":
         """With the best statement for each part of the question, or for each follow-up search that found one."""
         refereed = any(decision.refereed for decision in (self, *parts))
-        parts = [part for part in parts if part.english and part.picks and (each_needed or part.chance >= _LIKELY)]
+        parts = [part for part in parts if part.english and part.picks and (each_needed or part.chance >= LIKELY)]
         added = [part.picks[0] for part in parts]
         picks = each_once([*added, self.picks[0]] if each_needed else [*self.picks, *added])
         together = min(part.chance for part in parts) if len(parts) > 1 else 0
         ranked = each_once([*self.ranked, *added])
         return replace(self, chance=max(self.chance, together), picks=picks, ranked=ranked, refereed=refereed)
-
-
-def decide(
-    question: str, hits: Sequence[Hit], search: Search, extractor: Extractor, referee: Referee | None = None
-) -> Decision:
-    """What no one statement answers is also asked in parts."""
-    whole = decide_on(question, hits, search, extractor, referee)
-    if not whole.english or not whole.picks:
-        return whole
-
-    def alone(asked: str, within: Search = search) -> Decision:
-        return decide_on(asked, within.find(asked, _PART_PASSAGES), within, extractor, referee)
-
-    if sides := parts.sides(question, search):
-        joined = whole.joined([alone(side.question, side.search) for side in sides], each_needed=True)
-        compares = all(side.is_exact for side in sides)
-        return read_together(question, replace(joined, compares=True), referee) if compares else joined
-    if asks_to_calculate(question) and not (whole.passes(SMALL.gate) and whole.working(question, whole.picks)):
-        found = [alone(lookup) for lookup in parts.operands(question)]
-        picks = each_once(pick for part in found for pick in part.picks[:1])
-        if picks and all(part.passes(SMALL.gate) for part in found) and calculated(question, picks):
-            weakest = min(found, key=lambda part: part.chance)
-            return replace(weakest, picks=picks, ranked=each_once([*picks, *whole.ranked]), compares=True)
-    if clauses := parts.clauses(question):
-        found = list(map(alone, clauses))
-        missed = tuple(clause for clause, part in zip(clauses, found, strict=True) if part.chance < _LIKELY)
-        return replace(whole.joined(found, each_needed=False), doubtful=missed)
-    return whole
-
-
-def read_together(question: str, decision: Decision, referee: Referee | None) -> Decision:
-    """The gate judges one statement. Whether those of several documents answer between them is for the referee."""
-    if decision.chance >= SURE or len({pick.evidence.citation.version for pick in decision.picks}) < 2:
-        return decision
-    if referee is None or referee.absence:
-        return decision
-    [odds] = referee.odds(spelled_out(question), [" ".join(pick.evidence.shown for pick in decision.picks)])
-    return replace(decision, chance=SURE if odds >= _CONVINCED else decision.chance, refereed=True)
 
 
 def decide_on(

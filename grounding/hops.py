@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from ..index.search import Hit, Search
+from .deciding import read_together
 from .evidence import Evidence, statements
 from .extractor import Extractor
-from .gate import SURE, Decision, each_once, read_together
+from .gate import SURE, Decision, each_once
 from .referee import Referee
 from .signals import Candidate, Coverage
 
@@ -22,7 +23,7 @@ def with_second_hop(
 ) -> Decision:
     """The gate was fitted to single statements, so a chain must cover the question, or convince the referee."""
     covers = Coverage(question, search)
-    chain = None if decision.compares else _best_chain(question, decision, hits, search, covers)
+    chain = None if decision.settled else _best_chain(question, decision, hits, search, covers)
     if chain is None:
         return decision
     anchor, hit = chain

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..index.names import Naming
 from ..index.search import SURE_NAME, Search, without
 from ..index.terms import terms, words
+from .calculator import THREE_OR_MORE
 
 _COMPARES = re.compile(r"\b(?:and|or|vs|versus|than|both|compared?)\b", re.IGNORECASE)
 # Which of two came first is a question about each one's date.
@@ -64,7 +65,7 @@ def clauses(question: str) -> list[str]:
 def operands(question: str) -> list[str]:
     """The lookups that a calculation needs: "sales in May" and "sales in June" for "sales in May and June combined"."""
     plain = " ".join(_OPERATION.sub("", question).split())
-    if not (joints := list(_BETWEEN.finditer(plain))):
+    if THREE_OR_MORE.search(plain) or not (joints := list(_BETWEEN.finditer(plain))):
         return []
     before, after = plain[: joints[-1].start()].split(), plain[joints[-1].end() :].split()
     left, right = _extent(before, after)

@@ -49,7 +49,10 @@ def test_figures_in_different_scales_are_not_added(library, scale, worked):
     assert bool(calculated(question, picks_of(library, text, question))) == worked
 
 
-@pytest.mark.parametrize(("question", "rows"), [("cost of vans and ovens combined", 2), ("combined cost", 1)])
+@pytest.mark.parametrize(
+    ("question", "rows"),
+    [("cost of vans and ovens combined", 2), ("combined cost", 1), ("cost of vans, ovens and tills combined", 1)],
+)
 def test_rows_that_are_only_rival_answers_are_not_added(library, question, rows):
     picks = picks_of(library, "| Item | Cost |\n|-|-|\n| Vans | 40 |\n| Ovens | 3 |", question)
     assert len(picks) == 2 and len(told_apart(question, picks)) == rows

@@ -86,6 +86,7 @@ def test_both_of_two_questions_are_answered_or_the_answer_says_which_is_not(samp
         ("What was the change in sales from Q1 2024 to Q1 2025?", "What was the sales in {}?", ["Q1 2024", "Q1 2025"]),
         ("staff in May 2024 and June 2025 combined", "staff in {}", ["May 2024", "June 2025"]),
         ("zone a and zone b costs together", "{} costs", ["zone a", "zone b"]),
+        ("Add up Coast, Islands and Highlands sales.", "", []),
         ("How many workers in all?", "", []),
     ],
 )
