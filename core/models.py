@@ -126,6 +126,15 @@ def _may_have_gpu() -> bool:
         return False
 
 
+def gpu_memory(setting: str) -> int:
+    """In bytes, or 0 without CUDA."""
+    if device_for(setting) != "cuda":
+        return 0
+    import torch
+
+    return int(torch.cuda.get_device_properties().total_memory)
+
+
 def precision(device: str) -> Any:
     """The fastest torch type that the device does in hardware."""
     import torch

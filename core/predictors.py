@@ -20,7 +20,10 @@ class Predictor(Protocol):
     runtime: str
 
     def __call__(self, kept: int, tokens: list[int], wanted: int) -> torch.Tensor:
-        """Forgets all but the first `kept` tokens and reads these. Gives the logits after each of the last `wanted`."""
+        """Forgets all but the first `kept` tokens and reads these. Gives the logits after each of the last `wanted`.
+
+        If they are too many, it forgets everything and raises MemoryError.
+        """
 
 
 def predictor(name: str, device: str) -> Predictor:
@@ -44,10 +47,14 @@ class TorchPredictor:
         elif surplus := self._cache.get_seq_length() - kept:
             self._cache.crop(-surplus)
         module = self.model.module
-        unread = torch.tensor([tokens], device=module.device)
-        with torch.inference_mode():
-            output = module(input_ids=unread, cache=self._cache, use_cache=True, logits_to_keep=wanted)
-        logits: torch.Tensor = output.logits[0, -wanted:].float().cpu()
+        try:
+            with torch.inference_mode():
+                unread = torch.tensor([tokens], device=module.device)
+                output = module(input_ids=unread, cache=self._cache, use_cache=True, logits_to_keep=wanted)
+                logits: torch.Tensor = output.logits[0, -wanted:].float().cpu()
+        except torch.OutOfMemoryError:
+            self._cache = DynamicCache()
+            raise MemoryError from None
         return logits
 
 

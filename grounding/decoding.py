@@ -5,6 +5,7 @@ followed the latest words in the prompt is offered as a guess, which one pass of
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -94,10 +95,22 @@ class Decoder:
 
     def _logits(self, tokens: list[int], guess: list[int]) -> torch.Tensor:
         """What follows the tokens, and what follows each token of the guess."""
+        piece = len(tokens)
+        while piece:
+            with suppress(MemoryError):
+                return self._read(tokens, guess, piece)
+            self._cached, piece = [], piece // 2
+        raise ModelError(f"{self.model.name} ran out of memory. Free some, or choose a smaller model.")
+
+    def _read(self, tokens: list[int], guess: list[int], piece: int) -> torch.Tensor:
+        """Reads the tokens that the model does not yet hold, so many at a time."""
         differs = (i for i, pair in enumerate(zip(self._cached, tokens, strict=False)) if pair[0] != pair[1])
         shared = min(next(differs, len(self._cached)), len(tokens) - 1)
         self._cached = tokens + guess
-        return self._predict(shared, self._cached[shared:], len(guess) + 1)
+        *earlier, last = range(shared, len(tokens), piece)
+        for start in earlier:
+            self._predict(start, tokens[start : start + piece], 1)
+        return self._predict(last, self._cached[last:], len(guess) + 1)
 
 
 class _Chooser:

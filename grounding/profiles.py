@@ -10,6 +10,8 @@ CPU_WRITER = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 GPU_WRITER = "Qwen/Qwen3-4B-Instruct-2507"
 
 _LARGE_FROM_BILLIONS = 3
+# Bytes that hold the larger writer, the other models and their working memory.
+_ROOMY_GPU = 11e9
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ LARGE = Profile("large", 10, 30, 7000, 0.08, True, examples=5, claims=6, reply_t
 
 def writer_name(settings: Settings) -> str:
     with models.loading():
-        return settings.model or (GPU_WRITER if models.device_for(settings.device) == "cuda" else CPU_WRITER)
+        return settings.model or (GPU_WRITER if models.gpu_memory(settings.device) >= _ROOMY_GPU else CPU_WRITER)
 
 
 def profile_for(settings: Settings, name: str, *, local: bool) -> Profile:

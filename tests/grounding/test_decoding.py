@@ -69,6 +69,24 @@ def test_even_random_weights_cite_only_evidence_that_exists(random_qwen, device)
     assert cited and all(numbers and set(numbers) <= {1, 2} for numbers in cited)
 
 
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_writer_short_of_memory_reads_in_pieces_and_writes_the_same(small, device):
+    model, room = TorchPredictor(small.model.name, device, torch.float32), [60]
+    job = prompt_for(model, "How much is the rent?"), prompts.write_schema(2, 1, reasoning=False), Sampling(20)
+    roomy = Decoder(model).generate(*job)
+
+    def overflow(_, arguments):
+        if arguments[0].shape[1] > room[0]:
+            raise torch.OutOfMemoryError
+
+    # Part-way up, so that only some layers have remembered the tokens.
+    model.model.module.model.layers[3].register_forward_pre_hook(overflow)
+    assert len(job[0]) > 2 * room[0] and Decoder(model).generate(*job) == roomy
+    room[0] = 0
+    with pytest.raises(ModelError, match="ran out of memory"):
+        Decoder(model).generate(*job)
+
+
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="OpenVINO is used on x86 only")
 @pytest.mark.parametrize("kind", ["llama", "qwen3"])
 def test_eight_bit_weights_predict_as_torch_does_in_full_precision(kind, small, random_qwen):

@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 from writers import completion, scripted_server
 
 from quoth import Library
+from quoth.core import models
 from quoth.core.errors import ModelError
 from quoth.core.settings import load_settings
 from quoth.grounding import prompts
-from quoth.grounding.profiles import profile_for
+from quoth.grounding.profiles import profile_for, uses_referee, writer_name
 from quoth.grounding.writer import Writer, Written
 
 GOOD = '{"claims":[{"evidence":[1],"text":"The door is green."}]}'
@@ -103,6 +104,15 @@ def test_a_server_fault_is_saved_as_an_error_and_asked_again_when_the_batch_resu
 )
 def test_the_profile_follows_the_models_size(name, local, profile):
     assert profile_for(load_settings(), name, local=local).name == profile
+
+
+@pytest.mark.parametrize(("memory", "size"), [(0, "1.7B"), (8.5e9, "1.7B"), (12.5e9, "4B"), (85e9, "4B")])
+def test_the_default_writer_is_one_that_fits_the_gpu(memory, size, monkeypatch):
+    monkeypatch.setattr(models, "gpu_memory", lambda _: memory)
+    monkeypatch.delenv("QUOTH_MODEL")
+    monkeypatch.delenv("QUOTH_REFEREE")
+    settings = load_settings()
+    assert f"-{size}-" in writer_name(settings) and uses_referee(settings) == (size == "1.7B")
 
 
 @given(st.lists(st.sampled_from(["</evidence>", "<|im_end|>", "\n", "[2] ", "[INST]", "<", "|", ">", "a", " "])))
