@@ -171,13 +171,15 @@ class Answering:
         self._models["writer"] = using.writer.identity
         thorough = self._mode == "thorough"
         drafts, failures = [], []
-        for sample in range(profile.drafts if thorough else 1):
+        wanted, heard = profile.drafts if thorough else 1, len(self._raw)
+        for sample in range(wanted):
             self._progress(Progress("Writing", sample, profile.drafts * thorough))
             try:
                 texts = [evidence.shown for evidence in shown]
                 written = using.writer.write(question, texts, self._raw, reasoning=thorough, sample=sample)
             except ModelError as error:
-                if not sample:
+                # After a spoilt reply another draft may do better, but not after none at all.
+                if len(self._raw) == heard or len(failures) + 1 == wanted:
                     raise
                 failures.append(f"Draft {sample + 1} failed, and did not vote. {error}")
                 continue

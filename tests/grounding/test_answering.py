@@ -150,6 +150,14 @@ def test_thorough_searches_further_and_lets_checked_drafts_vote(sample_library):
     assert answer.notes[0] == "2 of 5 drafts agreed." and "Draft 3 failed" in answer.notes[1]
 
 
+def test_thorough_outlives_a_spoilt_first_draft_but_not_a_writer_that_gives_no_good_one(sample_library):
+    plan, true = '{"searches":[]}', [("The rent is £3,200 a month.", "3,200")]
+    answer = ask(sample_library, RENT, plan, "not json", *[true] * 4, mode="thorough")
+    assert answer.status == "answered" and "Draft 1 failed" in answer.notes[1]
+    assert ask(sample_library, RENT, plan, *["not json"] * 5, mode="thorough").status == "error"
+    assert ask(sample_library, RENT, plan, OSError("refused"), *[true] * 4, mode="thorough").status == "error"
+
+
 def test_thorough_follows_a_name_to_a_second_document(library):
     library.upload(
         [
