@@ -61,8 +61,11 @@ def fetch(name: str) -> Path:
     """The folder that holds a model, after downloading it if need be."""
     if folder := on_disk(name):
         return folder
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import constants, snapshot_download
 
+    # Some set these to years, to mean "never", but the hub's HTTP client fails on more than 24 days.
+    for limit in ("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"):
+        setattr(constants, limit, min(getattr(constants, limit), 86_400))
     try:
         size = sum(file.file_size or 0 for file in snapshot_download(name, dry_run=True, **_WANTED))
         print(f"Downloading {name} ({size / 1e6:,.0f} MB). This happens once.", file=sys.stderr)
