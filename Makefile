@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
 .PHONY: run test lint browser
@@ -25,13 +25,13 @@ browser: .venv/dev
 		chromium fontconfig fonts-dejavu-core fonts-noto-cjk; \
 	else $(BIN)/playwright install chromium; fi
 
-$(BIN)/pip:
-	$(PYTHON) -m venv .venv
+.venv/pyvenv.cfg: .python-version
+	$(PYTHON) -m venv --clear .venv
 
-.venv/product: pyproject.toml constraints.txt | $(BIN)/pip
+.venv/product: pyproject.toml constraints.txt .venv/pyvenv.cfg
 	$(BIN)/pip install --constraint constraints.txt --editable .
 	touch $@
 
-.venv/dev: pyproject.toml constraints.txt | $(BIN)/pip
+.venv/dev: pyproject.toml constraints.txt .venv/pyvenv.cfg
 	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
 	touch $@ .venv/product

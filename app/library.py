@@ -1,5 +1,7 @@
 """Library: the one public object. The command line, the page and the servers are thin layers over it."""
 
+from __future__ import annotations  # So that inspect.signature works, though some types are never imported.
+
 import hashlib
 import json
 import os
@@ -51,7 +53,7 @@ class Library:
     `settings` are those of docs/settings.md, by name. `llm` is any LlamaIndex LLM, to write in place of the default.
     """
 
-    def __init__(self, folder: PathLike | None = None, *, llm: "LLM | None" = None, **settings: Any) -> None:
+    def __init__(self, folder: PathLike | None = None, *, llm: LLM | None = None, **settings: Any) -> None:
         self.settings = used = load_settings(library=folder, **settings)
         self.folder = used.library.expanduser().resolve()
         self.store = Store(self.folder, Embedder(used.embedder, used.device))
@@ -66,7 +68,7 @@ class Library:
 
     def ingest(
         self,
-        *sources: "PathLike | LlamaDocument | Iterable[PathLike | LlamaDocument]",
+        *sources: PathLike | LlamaDocument | Iterable[PathLike | LlamaDocument],
         password: str | None = None,
         ray: str | None = None,
         progress: Report = _silent,
@@ -233,7 +235,7 @@ class Library:
     # Audit
 
     @cached_property
-    def audit(self) -> "Audit":
+    def audit(self) -> Audit:
         """Reviews, rechecks, page views and exports."""
         from ..audit.auditing import Audit
 
@@ -244,7 +246,7 @@ class Library:
         return self._answers.listing(ids, last=last)
 
     @cached_property
-    def _models(self) -> "Models":
+    def _models(self) -> Models:
         """The pipeline is imported on first use, which keeps `import` and listing quick."""
         from ..grounding.answering import Models
 

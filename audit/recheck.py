@@ -104,7 +104,7 @@ def _is_edited_on_disk(entry: Row) -> bool:
     path = Path(entry["source"])
     try:
         return not path.is_file() or hashlib.sha256(folders.load(path)).hexdigest() != entry["sha256"]
-    except (ReadError, OSError):
+    except ReadError, OSError:
         return True
 
 

@@ -64,7 +64,7 @@ def verify(
     *,
     password: str | None = None,
     digest: str | None = None,
-    checker: "Checker | None" = None,
+    checker: Checker | None = None,
     progress: Callable[[Progress], None] = lambda _: None,
 ) -> Verification:
     """`digest` is the sender's. A `checker` judges the claims again. Raises ReadError if this is no bundle at all."""
@@ -92,7 +92,7 @@ class _Verifier:
         self._evidence: dict[Citation, Evidence] = {}
         self._in_originals = 0
 
-    def run(self, digest: str | None, checker: "Checker | None") -> Verification:
+    def run(self, digest: str | None, checker: Checker | None) -> Verification:
         if digest is not None and digest.strip().lower() != self._digest:
             self._fail(MANIFEST, "its digest is not the sender's, so this is not the bundle that was sent")
         self._check_hashes()
@@ -251,7 +251,7 @@ class _Verifier:
     def _can_be_remade(self, claim: Claim) -> bool:
         return claim.text != PURGED and all(citation in self._evidence for citation in claim.citations)
 
-    def _rerun(self, answers: Iterable[Answer], checker: "Checker") -> int:
+    def _rerun(self, answers: Iterable[Answer], checker: Checker) -> int:
         judged = [
             (answer, number, claim)
             for answer in answers

@@ -7,14 +7,11 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 from quoth import Library
 from quoth.app.evaluation.scoring import Labelled
 from quoth.index.reranker import Reranker
 from quoth.index.search import Search
-
-T = TypeVar("T")
 
 
 @contextmanager
@@ -29,7 +26,7 @@ def searching(folder: Path, libraries: Path, each: int) -> Iterator[tuple[Search
         yield Search(library.store, indexes, Reranker(library.settings.reranker)), chosen
 
 
-def for_each_set(description: str | None, work: Callable[[Path, Path, int], T], *, each: int) -> list[T]:
+def for_each_set[T](description: str | None, work: Callable[[Path, Path, int], T], *, each: int) -> list[T]:
     """Runs `work` on each set that the command line names."""
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sets", type=Path, nargs="+")

@@ -31,7 +31,7 @@ def suits(folder: Path, kinds: Collection[str]) -> bool:
         return False
     try:
         return json.loads((folder / "config.json").read_bytes())["model_type"] in kinds
-    except (OSError, ValueError, KeyError):
+    except OSError, ValueError, KeyError:
         return False  # The torch loader says what is wrong with it.
 
 

@@ -81,7 +81,7 @@ class Database:
         """Turns a fault of the disk or the database into an error that names the library."""
         try:
             yield
-        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+        except sqlite3.IntegrityError, sqlite3.ProgrammingError:
             raise
         except (sqlite3.DatabaseError, OSError) as error:
             raise LibraryError(

@@ -30,7 +30,7 @@ class Window(NamedTuple):
     offsets: list[tuple[int, int] | None]
 
 
-def encoder(name: str, job: Job, device: str = "auto") -> "Encoder":
+def encoder(name: str, job: Job, device: str = "auto") -> Encoder:
     """Loaded once, on the fastest runtime that suits the model and the device."""
 
     def load() -> Encoder:
@@ -123,13 +123,13 @@ class Encoder:
         return first if pairs is None else list(zip(first, second, strict=True))
 
     @cached_property
-    def _windowed(self) -> "Tokenizer":
+    def _windowed(self) -> Tokenizer:
         with models.loading():
             tokenizer, size = self._tokenizer(), min(512, self.limit)
         tokenizer.enable_truncation(size, stride=size // 8, strategy="only_second")
         return tokenizer
 
-    def _tokenizer(self) -> "Tokenizer":
+    def _tokenizer(self) -> Tokenizer:
         from tokenizers import Tokenizer
 
         tokenizer: Tokenizer = Tokenizer.from_str(self.network.facts.tokenizer)

@@ -9,12 +9,10 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from .errors import ModelError
 from .privacy import switch_off_telemetry
-
-T = TypeVar("T")
 
 # Safetensors only: the other weight formats are pickles, which run code when they load.
 _WANTED: dict[str, Any] = {
@@ -52,7 +50,7 @@ def on_disk(name: str) -> Path | None:
 
     try:
         folder = Path(snapshot_download(name, local_files_only=True, **_WANTED))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return folder if _is_whole(folder) else None
 
@@ -149,7 +147,7 @@ def precision(device: str) -> Any:
     return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
-def once(key: Hashable, make: Callable[[], T]) -> T:
+def once[T](key: Hashable, make: Callable[[], T]) -> T:
     """What `make` loads, shared by the whole process."""
     if key not in _loaded:
         with loading(), _loading:

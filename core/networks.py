@@ -1,12 +1,12 @@
 """What an encoder needs from the runtime that does its arithmetic."""
 
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 Job = Literal["embedder", "reranker", "extractor", "referee", "checker"]
-Array: TypeAlias = "NDArray[Any]"
+type Array = NDArray[Any]
 
 
 class Facts(NamedTuple):

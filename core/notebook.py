@@ -11,7 +11,7 @@ _COLOURS = {"supported": "#2e8b57", "partial": "#b8860b", "unchecked": "#808080"
 _FAILED = "#d64545"
 
 
-def answer_html(answer: "Answer") -> str:
+def answer_html(answer: Answer) -> str:
     parts = [_line(answer.question, "font-weight:600")]
     if answer.status == "error":
         parts.append(_line(f"Error: {answer.reason}", f"color:{_FAILED}"))
@@ -38,13 +38,13 @@ def _line(text: str, style: str = "") -> str:
     return f'<div dir="auto" style="white-space:pre-wrap;margin:.3em 0;{style}">{shown}</div>'
 
 
-def _source(label: str, span: "Citation") -> str:
+def _source(label: str, span: Citation) -> str:
     context = "".join(_line(above.quote, "opacity:.7") for above in span.context if above.role != "heading")
     lines = _line(f"{label} {span.place}", "font-size:.9em;opacity:.8") + context + _line(f"“{span.quote}”")
     return f'<div style="border-left:3px solid #8886;margin:.5em 0;padding-left:.8em">{lines}</div>'
 
 
-def _claim(claim: "Claim", prefix: str = "") -> str:
+def _claim(claim: Claim, prefix: str = "") -> str:
     verdict = _line(f"{prefix}{claim.verdict}".upper(), f"font-weight:600;color:{_COLOURS.get(claim.verdict, _FAILED)}")
     sources = [_source("Source:", span) for span in claim.citations]
     sources += [_source("Says otherwise:", span) for span in claim.conflicts]

@@ -3,13 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from typing import TypeVar
-
-A = TypeVar("A")
-B = TypeVar("B")
 
 
-def in_order(start: Callable[[A], Future[B]], items: Iterable[A], ahead: int) -> Iterator[tuple[A, B]]:
+def in_order[A, B](start: Callable[[A], Future[B]], items: Iterable[A], ahead: int) -> Iterator[tuple[A, B]]:
     """Each item with its result. Unlike `Executor.map`, it takes items only as it needs them, so memory stays flat."""
     running: deque[tuple[A, Future[B]]] = deque()
     for item in items:

@@ -60,7 +60,7 @@ class Settings(BaseSettings):
         return url
 
     @model_validator(mode="after")
-    def _server_has_model(self) -> "Settings":
+    def _server_has_model(self) -> Settings:
         if self.server and not self.model:
             raise ValueError("a server needs the name of its model: add --model NAME")
         return self

@@ -46,7 +46,7 @@ class Models:
     writer: Writer
 
     @classmethod
-    def of(cls, settings: Settings, llm: "LLM | None") -> "Models":
+    def of(cls, settings: Settings, llm: LLM | None) -> Models:
         """Nothing is loaded until it is used."""
         device = settings.device
         referee = None if settings.referee == "off" else Referee(settings.referee, device)
@@ -170,7 +170,7 @@ class Answering:
         self._evidence = [*shown, *(evidence for evidence in self._evidence if evidence not in shown)]
         self._models["writer"] = using.writer.identity
         thorough = self._mode == "thorough"
-        drafts, failures = [], []
+        drafts, failures = list[Checked](), list[str]()
         wanted, heard = profile.drafts if thorough else 1, len(self._raw)
         for sample in range(wanted):
             self._progress(Progress("Writing", sample, profile.drafts * thorough))

@@ -45,9 +45,9 @@ class Evidence:
     kind: BlockKind
     hit: Hit
     # The next sentence, where it limits this one.
-    limit: "Evidence | None" = None
+    limit: Evidence | None = None
     # Where this one leads into a list: it and its items as one quote, which `is_cut` if they are too long for one.
-    with_list: "Evidence | None" = None
+    with_list: Evidence | None = None
     is_cut: bool = False
 
     @property
@@ -66,7 +66,7 @@ class Evidence:
         """Not a row, nor a whole list."""
         return self.kind != "row" and "\n" not in self.citation.quote
 
-    def holds(self, other: "Evidence") -> bool:
+    def holds(self, other: Evidence) -> bool:
         own, inner = self.citation, other.citation
         return own.version == inner.version and own.start <= inner.start and inner.end <= own.end
 

@@ -86,7 +86,7 @@ class Decision:
         distinct = each_once(widened)
         return [p for p in distinct if not any(o is not p and o.evidence.holds(p.evidence) for o in distinct)]
 
-    def joined(self, parts: Sequence["Decision"], *, each_needed: bool) -> "Decision":
+    def joined(self, parts: Sequence[Decision], *, each_needed: bool) -> Decision:
         """With the best statement for each part of the question, or for each follow-up search that found one."""
         refereed = any(decision.refereed for decision in (self, *parts))
         parts = [part for part in parts if part.english and part.picks and (each_needed or part.chance >= LIKELY)]

@@ -31,7 +31,7 @@ class Written(NamedTuple):
 
 
 class Writer:
-    def __init__(self, settings: Settings, llm: "LLM | None" = None) -> None:
+    def __init__(self, settings: Settings, llm: LLM | None = None) -> None:
         self._settings, self._given = settings, llm
         self.is_local = llm is None and settings.server is None
 
@@ -66,7 +66,7 @@ class Writer:
         return [search[:300] for search in searches[:3] if isinstance(search, str) and search.strip()]
 
     @cached_property
-    def _llm(self) -> "LLM":
+    def _llm(self) -> LLM:
         if self._given is not None:
             return self._given
         switch_off_telemetry()
@@ -116,7 +116,7 @@ class Writer:
         reply = _THINKING.sub("", text)
         try:
             found = json.loads(fenced[1] if (fenced := _FENCED.fullmatch(reply)) else reply)[key]
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             found = None
         if not isinstance(found, list):
             raise ModelError(f"The writer's reply is not JSON with a list of {key}. Is it a chat model?")

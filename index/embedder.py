@@ -57,7 +57,7 @@ class Embedder:
         """The most that a passage may hold, which leaves room for its context."""
         return min(self.window, 256) * 25 // 32
 
-    def passages(self, passages: Sequence[Indexed]) -> "Floats":
+    def passages(self, passages: Sequence[Indexed]) -> Floats:
         """Each passage is read whole. Its context gets the room that is left, innermost first."""
         model = self._model
         bodies = model.tokenize([passage.text for passage in passages])
@@ -70,7 +70,7 @@ class Embedder:
             inputs.append([*prefix, *(context.ids[1:-1][-room:] if room > 0 else ()), *text])
         return self._embed(inputs)
 
-    def question(self, question: str) -> "Floats":
+    def question(self, question: str) -> Floats:
         """The mean over its windows, if it is longer than one."""
         first, *ids, last = self._model.tokenize([self._prefixes[0] + question])[0].ids
         step = self.window - 2
@@ -82,7 +82,7 @@ class Embedder:
     def _model(self) -> Encoder:
         return encoder(self.name, "embedder", self.device)
 
-    def _embed(self, inputs: list[list[int]]) -> "Floats":
+    def _embed(self, inputs: list[list[int]]) -> Floats:
         import numpy as np
 
         found = dict(self._model.run([Tokens(ids) for ids in inputs]))

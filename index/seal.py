@@ -39,7 +39,7 @@ def sealed_at(folder: Path, database: Database) -> Change | None:
         found: Any = json.loads((folder / _NAME).read_bytes())
         change = Change(*found["change"])
         whole = found["format"] == _FORMAT and found["files"] == _files(folder)
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return None
     token = database.value("SELECT token FROM changes WHERE id = ?", change.id) or ""
     return change if whole and token == change.token else None

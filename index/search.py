@@ -69,7 +69,7 @@ class Search:
         self._embedded = cache(store.embedder.question)
         self.knows = indexes.keywords.knows
 
-    def only(self, versions: Sequence[Version]) -> "Search":
+    def only(self, versions: Sequence[Version]) -> Search:
         """The same search, over just these documents."""
         narrowed = copy(self)
         narrowed.versions, narrowed.within = list(versions), tuple(version.document for version in versions)

@@ -36,13 +36,13 @@ class Embedding(Protocol):
 
     size: int
 
-    def embed(self, passages: Sequence[Indexed]) -> "Future[Floats]": ...
+    def embed(self, passages: Sequence[Indexed]) -> Future[Floats]: ...
 
 
 class Indexes(NamedTuple):
     state: tuple[Change, int]
     keywords: Keywords
-    vectors: "Vectors"
+    vectors: Vectors
     names: Names
 
 
@@ -135,7 +135,7 @@ class Store:
             self._indexes = Indexes(state, keywords, vectors, names)
             return self._indexes
 
-    def save_indexes(self) -> tuple[Keywords, "Shards"]:
+    def save_indexes(self) -> tuple[Keywords, Shards]:
         """Bring the indexes on disk up to date, without loading what only a search needs."""
         from .shards import Shards
 

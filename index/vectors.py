@@ -22,7 +22,7 @@ def selecting(allowed: Mask) -> Any:
 class Vectors:
     """A view of the index as it stood when it was opened. Hold the index lock to open one."""
 
-    def __init__(self, saved: Shards, database: Database, before: "Vectors | None" = None) -> None:
+    def __init__(self, saved: Shards, database: Database, before: Vectors | None = None) -> None:
         self._database = database
         self._loaded: dict[tuple[int, int, int], Any] = {}
         self.shards: list[Shard] = []

@@ -56,10 +56,10 @@ class Cluster:
         self._task = ray.remote(max_retries=_RETRIES, max_calls=0)(_attempt)
         self._threads = ThreadPoolExecutor(2 * self.size)
 
-    def submit(self, job: Job) -> "Future[Parsed]":
+    def submit(self, job: Job) -> Future[Parsed]:
         return self._threads.submit(self._run, 0, _parse, job, reader_version(job.name))
 
-    def embed(self, passages: Sequence[Indexed]) -> "Future[Floats]":
+    def embed(self, passages: Sequence[Indexed]) -> Future[Floats]:
         return self._threads.submit(self._run, self._gpus, _embed, passages)
 
     def close(self) -> None:
@@ -126,5 +126,5 @@ def _parse(embedder: Embedder, job: Job, reader: str) -> Parsed:
     return _workers().submit(job._replace(embedder=embedder.folder)).result()
 
 
-def _embed(embedder: Embedder, passages: Sequence[Indexed]) -> "Floats":
+def _embed(embedder: Embedder, passages: Sequence[Indexed]) -> Floats:
     return embedder.passages(passages)

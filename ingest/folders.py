@@ -54,7 +54,7 @@ def in_memory(name: str, data: bytes, origin: str = "upload") -> Candidate:
     return Candidate(f"{origin}:{name}", (name, f"{origin}/{name}"), lambda: _within_limit(data), len(data))
 
 
-def from_llamaindex(document: "Document") -> Candidate:
+def from_llamaindex(document: Document) -> Candidate:
     """Its text as a file. A connector gives each page of a file as a document, so the page is part of the name."""
     if not hasattr(document, "get_content"):
         raise UsageError(f"Cannot ingest a {type(document).__name__}. Give paths or LlamaIndex Documents.")

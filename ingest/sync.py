@@ -38,13 +38,13 @@ class _File:
     data: bytes
     sha256: str
     reader: str
-    parsed: "Future[Parsed] | None"
+    parsed: Future[Parsed] | None
 
 
 class Sync:
     """One ingest. Hold the store's write lock while it runs."""
 
-    def __init__(self, store: Store, password: str | None, progress: Report, workers: "Workers | Cluster") -> None:
+    def __init__(self, store: Store, password: str | None, progress: Report, workers: Workers | Cluster) -> None:
         self._store, self._documents, self._workers = store, store.documents, workers
         self._password, self._progress = password, progress
 

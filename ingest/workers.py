@@ -27,7 +27,7 @@ class Workers:
         self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
         self._started: list[subprocess.Popen[bytes]] = []
 
-    def submit(self, job: Job) -> "Future[Parsed]":
+    def submit(self, job: Job) -> Future[Parsed]:
         return self._threads.submit(self._parse, job)
 
     def close(self) -> None:
@@ -46,7 +46,7 @@ class Workers:
             pickle.dump(job, process.stdin)
             process.stdin.flush()
             reply: Parsed | str = pickle.load(process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
+        except EOFError, OSError, pickle.UnpicklingError:
             if (status := process.wait()) == TIMED_OUT:
                 raise ReadError(f"the reader stopped, or made no progress within {job.seconds:g} seconds") from None
             raise ReadError(f"the reader crashed or ran out of memory (exit status {status})") from None
@@ -55,7 +55,7 @@ class Workers:
             raise ReadError(reply)
         return reply
 
-    def _take(self) -> "subprocess.Popen[bytes]":
+    def _take(self) -> subprocess.Popen[bytes]:
         with suppress(Empty):
             return self._idle.get_nowait()
         process = subprocess.Popen(

@@ -4,11 +4,8 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from starlette.exceptions import HTTPException
-
-T = TypeVar("T")
 
 _RETRY_SECONDS = 5
 
@@ -21,7 +18,7 @@ class Lane:
         self._places = threading.BoundedSemaphore(workers + waiting)
         self._refusal = f"The queue for {name} is full, with {workers + waiting} requests. Try again shortly."
 
-    def start(self, work: Callable[[], T]) -> "asyncio.Future[T]":
+    def start[T](self, work: Callable[[], T]) -> asyncio.Future[T]:
         """Cancelling drops a job that still waits. One that has begun keeps its place until it ends."""
         if not self._places.acquire(blocking=False):
             raise HTTPException(429, self._refusal, {"Retry-After": str(_RETRY_SECONDS)})

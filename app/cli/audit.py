@@ -51,7 +51,7 @@ def answers(
         say(_NONE_SAVED, err=True)
 
 
-def _show_saved(audit: "Audit", answer: Answer) -> None:
+def _show_saved(audit: Audit, answer: Answer) -> None:
     say(answer.question, colour="blue")
     if answer.mode == "check":
         show_remarks(answer)
@@ -103,7 +103,7 @@ def review(
     return None if made else say(f"{answer} has no reviews yet.", err=True)
 
 
-def _show_queue(audit: "Audit", limit: int, as_json: bool) -> None:
+def _show_queue(audit: Audit, limit: int, as_json: bool) -> None:
     queue = audit.queue(limit + 1)
     for item in queue[:limit]:
         if as_json:
@@ -118,7 +118,7 @@ def _show_queue(audit: "Audit", limit: int, as_json: bool) -> None:
     say(hint if queue else "No claim awaits review.", err=True)
 
 
-def _show_agreement(audit: "Audit", as_json: bool) -> None:
+def _show_agreement(audit: Audit, as_json: bool) -> None:
     if not as_json:
         say(f"{'verdict':12} {'claims':>8} {'reviewed':>9} {'agreed':>7}", bold=True)
     for row in audit.agreement():
@@ -195,7 +195,7 @@ def export(
         say("Send the digest by another route than the bundle.", err=True)
 
 
-def _target(library: "Library", output: Path) -> Path:
+def _target(library: Library, output: Path) -> Path:
     """Never a file that the library keeps or reads. Names are compared as files, since a disk may ignore case."""
     path = output.expanduser().resolve()
     if not path.parent.is_dir():
@@ -237,7 +237,7 @@ def verify(
     raise Exit(not result.ok)
 
 
-def _show_verification(result: "Verification", *, compared: bool, rerun: bool) -> None:
+def _show_verification(result: Verification, *, compared: bool, rerun: bool) -> None:
     for label, findings, colour in (("DIFFERS", result.problems, "red"), ("Note", result.caveats, "yellow")):
         for finding in findings:  # On one line, so that a name in the bundle cannot pass for a line of this report.
             say(" ".join(f"{label} {finding.document}: {finding.reason}".split()), colour=colour)

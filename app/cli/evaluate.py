@@ -85,8 +85,8 @@ def eval(
 
 
 def _cases(
-    file: Path, each: int | None, search_only: bool, thresholds: Sequence["Threshold"]
-) -> tuple["Subject", list["Case"]]:
+    file: Path, each: int | None, search_only: bool, thresholds: Sequence[Threshold]
+) -> tuple[Subject, list[Case]]:
     """A mistake is refused now, and not after an hour's work."""
     from ..evaluation.cases import drawn, read_cases
     from ..evaluation.figures import timing_names
@@ -102,20 +102,20 @@ def _cases(
     return subject, cases
 
 
-def _require_shared(old: "Run | None", keys: Sequence[str]) -> None:
+def _require_shared(old: Run | None, keys: Sequence[str]) -> None:
     if old and not {outcome.key for outcome in old.outcomes} & set(keys):
         raise UsageError(f"The earlier run, on {old.file}, shares no case with this one.")
 
 
 def _measure(
     name: str,
-    subject: "Subject",
-    cases: Sequence["Case"],
+    subject: Subject,
+    cases: Sequence[Case],
     mode: Mode | None,
     docs: Path | None,
     folder: Path | None,
     settings: dict[str, Any],
-) -> "Run":
+) -> Run:
     from ..evaluation.measuring import measure_claims, measure_questions
 
     with TemporaryDirectory(prefix="quoth-", ignore_cleanup_errors=True) as scratch, progress_bar() as progress:
@@ -128,7 +128,7 @@ def _measure(
     return replace(run, notes=(*run.notes, *unread))
 
 
-def _save(run: "Run", old: "Run | None", folder: Path) -> None:
+def _save(run: Run, old: Run | None, folder: Path) -> None:
     from ..evaluation.report import REPORT_FILE, report_html
     from ..evaluation.runs import save_run
 
@@ -138,7 +138,7 @@ def _save(run: "Run", old: "Run | None", folder: Path) -> None:
     say(f"The report is {folder / REPORT_FILE}.", err=True)
 
 
-def _show(run: "Run", figures: Sequence["Figure"], old: "Run | None", as_json: bool) -> None:
+def _show(run: Run, figures: Sequence[Figure], old: Run | None, as_json: bool) -> None:
     from ..evaluation.figures import changes_since, setup_differences
     from ..evaluation.report import by_kind
 

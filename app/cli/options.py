@@ -39,7 +39,7 @@ RepetitionPenalty = Annotated[float | None, Option(help="For sampling.")]
 Seed = Annotated[int | None, Option(help="For sampling.")]
 
 
-def open_library(folder: Path | None, **settings: Any) -> "Library":
+def open_library(folder: Path | None, **settings: Any) -> Library:
     """Commands import the library only when they run, which keeps `--help` quick."""
     from ..library import Library
 

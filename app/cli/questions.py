@@ -25,7 +25,7 @@ Asked = Annotated[str | None, Argument(metavar="[QUESTION]", show_default=False)
 _PAIRS_AT_ONCE = 64
 
 
-def _questions(question: str | None, file: Path | None) -> list["Question"]:
+def _questions(question: str | None, file: Path | None) -> list[Question]:
     from ..lists import Question, read_questions
 
     if (question is None) == (file is None):
@@ -90,7 +90,7 @@ def ask(
 
 
 def _ask_all(
-    library: "Library", asked: list["Question"], mode: o.ModeName, within: list[str], each: bool, as_json: bool
+    library: Library, asked: list[Question], mode: o.ModeName, within: list[str], each: bool, as_json: bool
 ) -> bool:
     """Whether all went without an error."""
     statuses: Counter[str] = Counter()
@@ -149,7 +149,7 @@ def check(
     raise Exit(not report.claims or any(claim.verdict != "supported" or claim.conflicts for claim in report.claims))
 
 
-def _check_pairs(library: "Library", file: Path, as_json: bool) -> bool:
+def _check_pairs(library: Library, file: Path, as_json: bool) -> bool:
     """Whether all are supported."""
     from ..lists import read_pairs
 

@@ -33,7 +33,7 @@ def emit(record: Any, out: TextIO | None = None, /, **first: Any) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator["Report"]:
+def progress_bar() -> Iterator[Report]:
     """A bar with the time left, one stage at a time. Without a terminal there is nothing to draw on."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn

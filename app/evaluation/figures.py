@@ -76,7 +76,7 @@ class Threshold(NamedTuple):
     at_least: bool
 
     @classmethod
-    def parse(cls, text: str, *, at_least: bool) -> "Threshold":
+    def parse(cls, text: str, *, at_least: bool) -> Threshold:
         name, _, number = (part.strip() for part in text.partition("="))
         try:
             bound = float(number.removesuffix("%")) / (100 if number.endswith("%") else 1)

@@ -56,5 +56,5 @@ def load_run(path: Path) -> Run:
     """From a report's folder, or the run's file in it."""
     try:
         return TypeAdapter(Run).validate_python(json.loads((path / RUN_FILE if path.is_dir() else path).read_bytes()))
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         raise UsageError(f"{path} is not a saved run. Name a folder that `quoth eval -o` wrote.") from None

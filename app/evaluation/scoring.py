@@ -46,7 +46,7 @@ class Labelled:
     group: str
 
     @classmethod
-    def of(cls, row: dict[str, Any]) -> "Labelled":
+    def of(cls, row: dict[str, Any]) -> Labelled:
         parts = tuple(tuple(part) for part in row.get("answer_parts") or [row.get("answers", ())] if part)
         evidence = tuple(Gold(gold["doc"], gold.get("text", ""), gold.get("page")) for gold in row.get("evidence", ()))
         answerable = row.get("answerable", bool(parts or evidence))

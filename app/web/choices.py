@@ -1,15 +1,12 @@
 """Widgets that several pages share. A callback reads them afresh, as a change can arrive together with its click."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import streamlit as st
 
 from ...core.records import Mode
 from .parts import count
 from .state import tab
-
-T = TypeVar("T")
 
 MODES: dict[Mode, str] = {
     "quote": "answers in the sources' own sentences, and is the quickest.",
@@ -65,7 +62,7 @@ def choose_saved(label: str, titles: dict[str, str], first: str | None, occasion
     return st.selectbox(label, keys, place, lambda key: labels[key], key, label_visibility="collapsed")
 
 
-def one_page(items: Sequence[T], size: int, key: str) -> Sequence[T]:
+def one_page[T](items: Sequence[T], size: int, key: str) -> Sequence[T]:
     """The items on the chosen page. Draws the page numbers where it is called."""
     pages = -(-len(items) // size)
     if pages <= 1:

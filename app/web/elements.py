@@ -4,11 +4,11 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from importlib.resources import files
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import streamlit as st
 
-Child: TypeAlias = "Element | str | Iterable[Child] | None"
+type Child = Element | str | Iterable[Child] | None
 Handlers = dict[str, Callable[..., None]]
 
 
@@ -21,7 +21,7 @@ class Action:
 
 class Element(NamedTuple):
     selector: str
-    children: tuple["Element | str", ...]
+    children: tuple[Element | str, ...]
     attributes: dict[str, object]
 
 

@@ -50,7 +50,7 @@ def run(app: ASGIApp, listener: socket.socket, on_ready: Callable[[], None]) -> 
 
     class Server(uvicorn.Server):
         @contextmanager
-        def capture_signals(self) -> Generator[None, None, None]:
+        def capture_signals(self) -> Generator[None]:
             yield
 
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:

@@ -5,15 +5,13 @@ import json
 import zipfile
 import zlib
 from collections import Counter
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from ...core.errors import ReadError
 from ...ingest import limits
 from ..exports.bundle import FREE_BYTES
-
-Record = TypeVar("Record")
 
 _GROWTH = 20
 # The zip module unpacks bzip2 and LZMA with no bound on one step.
@@ -62,7 +60,7 @@ class Unpacker:
             raise ReadError(f"it unpacks past the limit of {self._allowed:,} bytes for a bundle of its size")
 
 
-def parsed(name: str, data: bytes, kind: TypeAdapter[Record]) -> Record:
+def parsed[Record](name: str, data: bytes, kind: TypeAdapter[Record]) -> Record:
     def unambiguous(pairs: list[tuple[str, Any]]) -> None:
         if len(dict(pairs)) < len(pairs):
             raise ReadError(f"{name} gives {_repeated([key for key, _ in pairs])!r} twice in one record")

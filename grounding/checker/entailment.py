@@ -55,7 +55,7 @@ def ask(model: Encoder, queries: Sequence[Query]) -> list[Opinion | None]:
         place, row = readable[number], logits.tolist()
         end = len(inputs[place].ids)
         claim = slice(end - max(1, len(alone[place].ids) - 1), end)
-        state = np.hstack([layer[claim].mean(axis=0) for layer in layers])
+        state = np.hstack([layer[claim].mean(axis=0) for layer in layers]).astype(np.float32)
         conflict = 0.0 if contrary is None else _odds(row, contrary, positive)
         opinions[place] = Opinion(_odds(row, positive), conflict, state)
     return opinions

@@ -37,7 +37,7 @@ class Date:
     day: int | None = None
     swappable: bool = False
 
-    def is_within(self, other: "Date") -> bool:
+    def is_within(self, other: Date) -> bool:
         """Does this date state all that the other does? 4 May 2020 is within May 2020."""
         readings = [(self.year, self.month, self.day)]
         if self.swappable != other.swappable:

@@ -14,7 +14,7 @@ class Source:
     context: tuple[tuple[Role, str], ...] = ()
 
     @classmethod
-    def of(cls, citation: Citation) -> "Source":
+    def of(cls, citation: Citation) -> Source:
         return cls(citation.quote, tuple((span.role, span.quote) for span in citation.context))
 
 

@@ -85,7 +85,7 @@ def _arguments(owner: Any, items: Sequence[int]) -> list[Any]:
 
 def results(name: str, owner: Any, items: Sequence[int], result: Any = ctypes.c_int) -> NDArray[Any]:
     """What `name(owner, item)` returns for each item. With no owner, the items are addresses of PDFium objects."""
-    return np.fromiter(map(_bare(name, result), *_arguments(owner, items)), result, len(items))
+    return np.fromiter(map(_bare(name, result), *_arguments(owner, items), strict=False), result, len(items))
 
 
 def addresses(name: str, owner: Any, items: Sequence[int]) -> NDArray[Any]:
@@ -100,6 +100,6 @@ def outputs(name: str, owner: Any, items: Sequence[int], kind: str, count: int, 
     for first in range(0, len(items), _BATCH):
         batch = items[first : first + _BATCH]
         table[: len(batch)] = 0
-        deque(map(_bare(name, ctypes.c_int), *_arguments(owner, batch), *pointers), maxlen=0)
+        deque(map(_bare(name, ctypes.c_int), *_arguments(owner, batch), *pointers, strict=False), maxlen=0)
         found[first : first + _BATCH] = table[: len(batch)]
     return np.nan_to_num(found, copy=False, posinf=0, neginf=0) if not np.isfinite(found.sum()) else found

@@ -30,7 +30,7 @@ class Glyphs:
     spaced: Mask
     fed: Mask
 
-    def __getitem__(self, chosen: Any) -> "Glyphs":
+    def __getitem__(self, chosen: Any) -> Glyphs:
         return Glyphs(*(column[chosen] for column in vars(self).values()))
 
 

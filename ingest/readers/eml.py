@@ -55,7 +55,7 @@ def _text(part: EmailMessage) -> str:
     try:
         # Mail that says Latin-1 is Windows-1252, with "€" and curly quotes.
         text = without_colours(_payload(part)).decode("cp1252" if charset in ("iso-8859-1", "latin1") else charset)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         text = decode(_payload(part))
     if str(part.get_param("format")).lower() == "flowed":
         return re.sub(r"(?<!^--) \r?\n>* ?(?=\S)", "" if part.get_param("delsp") == "yes" else " ", text, flags=re.M)

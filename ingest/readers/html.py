@@ -94,7 +94,7 @@ class _Line:
             return False
         return True
 
-    def write_flat(self, element: HtmlElement, bold: bool = False) -> "_Line":
+    def write_flat(self, element: HtmlElement, bold: bool = False) -> _Line:
         """Write all that is in a cell or a heading."""
         bold = bold or _is_bold(element)
         self.write(element.text, bold)
