@@ -2,10 +2,10 @@ import json
 import os
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
+from loopback import on_loopback
 
 from quoth.core import models
 from quoth.core.errors import ModelError
@@ -29,9 +29,9 @@ class Hub(BaseHTTPRequestHandler):
     """Serves a model whose only file is an empty config."""
 
     def do_GET(self):
-        replies = {"/tree/": [{"type": "file", "path": "config.json", "size": 2, "oid": "b" * 40}]}
-        replies["/api/"] = {"id": "some/model", "sha": "a" * 40}
-        body = json.dumps(next((reply for part, reply in replies.items() if part in self.path), {})).encode()
+        files = [{"type": "file", "path": "config.json", "size": 2, "oid": "b" * 40}]
+        about = files if "/tree/" in self.path else {"id": "some/model", "sha": "a" * 40}
+        body = json.dumps(about if self.path.startswith("/api/") else {}).encode()
         self.send_response(200)
         for name, value in {"Content-Length": len(body), "ETag": "b" * 40, "X-Repo-Commit": "a" * 40}.items():
             self.send_header(name, value)
@@ -44,10 +44,8 @@ class Hub(BaseHTTPRequestHandler):
 @pytest.mark.parametrize("setting", ["HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"])
 def test_a_time_limit_that_stands_for_never_does_not_stop_a_download(setting, tmp_path):
     code = "from quoth.core import models; print((models.fetch('some/model') / 'config.json').read_text())"
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
-        threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
+    with on_loopback(Hub) as url:
         variables = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
-        variables |= {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": str(tmp_path), setting: "9" * 9}
+        variables |= {"HF_ENDPOINT": url, "HF_HOME": str(tmp_path), setting: "9" * 9}
         done = subprocess.run([sys.executable, "-P", "-c", code], env=variables, capture_output=True, text=True)
-        hub.shutdown()
     assert done.stdout == "{}\n", done.stderr

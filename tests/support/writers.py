@@ -1,13 +1,13 @@
 """Writers that say what a test tells them to: an LLM in this process, and a server for faults."""
 
 import json
-import threading
 import time
 from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from typing import Any
 
 from llama_index.core.llms import CompletionResponse, CustomLLM, LLMMetadata
+from loopback import on_loopback
 
 
 class Scripted(CustomLLM):
@@ -76,9 +76,5 @@ def scripted_server(*replies):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}", requests
-        finally:
-            server.shutdown()
+    with on_loopback(Handler) as url:
+        yield url, requests
